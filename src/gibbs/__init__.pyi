@@ -1,0 +1,11 @@
+from .data.sample import Sample as Sample
+from .data.survey import Survey as Survey
+from .forecast.base import Forecast as Forecast
+from .forecast.models import fit as fit
+from .forecast.models import predict as predict
+from .numerics.laws import Law as Law
+from .priors.base import GibbsPrior as GibbsPrior
+from .priors.finite import Gnedin as Gnedin
+from .priors.generalized_gamma import NormalizedGeneralizedGamma as NormalizedGeneralizedGamma
+from .priors.pitman_yor import Dirichlet as Dirichlet
+from .priors.pitman_yor import PitmanYor as PitmanYor

@@ -1,0 +1,1 @@
+"""The tables that answer a user's questions about one data set."""

@@ -1,0 +1,1 @@
+"""Samples, surveys, their readers and their diversity indices."""

@@ -1,0 +1,1 @@
+"""Indian buffet and beta-Bernoulli models, for presence/absence data."""

@@ -1,0 +1,1 @@
+"""What more sampling will find, behind one interface for every model."""

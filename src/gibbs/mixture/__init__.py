@@ -1,0 +1,1 @@
+"""The normal mixture with a Gibbs-type prior on its clusters."""

@@ -1,0 +1,1 @@
+"""Special functions, integer-valued laws, argument checks and seeds."""

@@ -1,0 +1,42 @@
+"""The look that all figures share. Importing this module sets matplotlib's defaults."""
+
+import matplotlib
+import numpy as np
+from cycler import cycler
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colour-blind-safe palette, less its yellow, which is faint on white.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#7F7F7F")
+LINE_STYLES = ("-", "--", "-.", ":") * 2
+BAND_OPACITY = 0.18
+
+matplotlib.rcParams.update(
+    {
+        "axes.prop_cycle": cycler(color=COLOURS) + cycler(linestyle=LINE_STYLES),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlesize": 10,
+        "font.size": 9,
+        "legend.frameon": False,
+        "legend.fontsize": 8,
+        "lines.linewidth": 1.4,
+        "pdf.fonttype": 42,
+        "savefig.dpi": 300,
+        # Users' names may hold dollar signs; our own labels use Unicode instead of TeX.
+        "text.parse_math": False,
+    }
+)
+
+
+def panels(
+    rows: int = 1, columns: int = 1, height: float = 3.2, share_y: bool = False
+) -> tuple[Figure, np.ndarray]:
+    """A figure of a journal's full width, `height` inches a row, and its axes as a flat array."""
+    figure = Figure(figsize=(7.0, height * rows), layout="constrained")
+    return figure, figure.subplots(rows, columns, sharey=share_y, squeeze=False).ravel()
+
+
+def short_label(name: str, width: int = 28) -> str:
+    """A user's name on one line, cut to fit beside an axis."""
+    line = " ".join(name.split())
+    return line if len(line) <= width else line[: width - 1] + "…"

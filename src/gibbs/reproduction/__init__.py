@@ -1,0 +1,1 @@
+"""The studies of the thesis and the slides, and their comparison with what was printed."""
