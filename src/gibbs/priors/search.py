@@ -1,0 +1,63 @@
+"""Searches over a family's parameters, each on a scale where its range is the whole line."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+# A search comes within e^-30 of a range's finite ends, and goes out to e^30.
+REACH = 30.0
+
+
+class Range(NamedTuple):
+    """The open interval of a parameter. At least one end is finite."""
+
+    low: float
+    high: float
+
+    def value(self, position: float) -> float:
+        if self.high == math.inf:
+            return self.low + math.exp(position)
+        if self.low == -math.inf:
+            return self.high - math.exp(position)
+        return self.low + (self.high - self.low) / (1 + math.exp(-position))
+
+
+def require_within(name: str, value: float, limits: Range) -> None:
+    if not limits.low < value < limits.high:
+        raise ValueError(f"{name} must lie between {limits.low:g} and {limits.high:g}, not {value}")
+
+
+def solve(function: Callable[[float], float], target: float, limits: Range) -> float | None:
+    """Where a monotone function meets `target`, or None if it does not."""
+
+    def gap(position: float) -> float:
+        return function(limits.value(position)) - target
+
+    for reach in (3.0, 10.0, REACH):
+        if gap(-reach) * gap(reach) < 0:
+            return limits.value(scipy.optimize.brentq(gap, -reach, reach, xtol=1e-13))
+    return None
+
+
+def maximise(
+    function: Callable[[dict[str, float]], float], ranges: dict[str, Range]
+) -> dict[str, float]:
+    """The parameters at which `function` is highest."""
+
+    def parameters(positions: np.ndarray) -> dict[str, float]:
+        return {name: ranges[name].value(x) for name, x in zip(ranges, positions, strict=True)}
+
+    if not ranges:
+        return {}
+    start = np.zeros(len(ranges))
+    best = scipy.optimize.minimize(
+        lambda positions: -function(parameters(positions)),
+        start,
+        method="Nelder-Mead",
+        bounds=[(-REACH, REACH)] * len(ranges),
+        options={"initial_simplex": np.vstack([start, 2 * np.eye(len(start))]), "xatol": 1e-6},
+    )
+    return parameters(best.x)
