@@ -1,0 +1,1 @@
+"""The default forecast: a posterior over the abundances of the rare species."""

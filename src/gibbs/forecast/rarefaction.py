@@ -1,0 +1,86 @@
+"""What a smaller sample would have held: its expected species, and random subsamples."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaln
+
+from gibbs.data.sample import Sample
+from gibbs.numerics.arrays import Floats, Ints, as_count, as_counts
+from gibbs.numerics.seeds import Seed
+from gibbs.numerics.special import log_rising_ratio
+
+# numpy draws from the hypergeometric law only below this many individuals.
+_HYPERGEOMETRIC_LIMIT = 10**9
+# Up to this many species, drawing each one's count is quicker than working on the spectrum.
+_FEW_SPECIES = 5000
+
+
+def rarefy(sample: Sample, sizes: ArrayLike) -> Floats:
+    """The expected species among `sizes` individuals drawn without replacement (Hurlbert 1971).
+
+    A species seen r times is missed by s of the n with probability C(n - r, s) / C(n, s).
+    """
+    n, drawn = sample.individuals, as_counts(sizes, "subsample sizes")
+    if (drawn > n).any():
+        raise ValueError(f"a subsample cannot exceed the sample's {n} individuals")
+    expected = np.empty(drawn.shape)
+    for index, size in np.ndenumerate(drawn):
+        # The others are missed with probability below exp(-40), or cannot be missed.
+        rare = sample.frequencies <= min(n - size, 40 * n / max(size, 1))
+        frequencies = sample.frequencies[rare]
+        log_missed = -log_rising_ratio(n - size - frequencies + 1, size, frequencies)
+        expected[index] = sample.counts[~rare].sum() - np.expm1(log_missed) @ sample.counts[rare]
+    return expected[()]
+
+
+def subsample(sample: Sample, size: int, rng: Seed = None) -> Sample:
+    """`size` of the individuals, drawn without replacement."""
+    n, size = sample.individuals, as_count(size, "the subsample's size", minimum=1)
+    if size > n:
+        raise ValueError(f"a subsample cannot exceed the sample's {n} individuals")
+    generator = np.random.default_rng(rng)
+    if sample.species <= _FEW_SPECIES and n < _HYPERGEOMETRIC_LIMIT:
+        return Sample.from_abundances(
+            generator.multivariate_hypergeometric(sample.abundances(), size)
+        )
+    # Keeping each individual by a coin's toss gives a uniform subset of a random size. Toss again
+    # among those kept or those left, each time for the surplus or the lack, until the size is met.
+    kept, left, counts = np.zeros_like(sample.frequencies), sample.frequencies, sample.counts
+    while (lack := size - int(kept @ counts)) != 0:
+        source = left if lack > 0 else kept
+        rows, moved, counts = _toss(source, counts, abs(lack) / int(source @ counts), generator)
+        moved *= np.sign(lack)
+        kept, left = kept[rows] + moved, left[rows] - moved
+    frequencies, rows = np.unique(kept[kept > 0], return_inverse=True)
+    return Sample(frequencies, np.bincount(rows, counts[kept > 0]).astype(np.int64))
+
+
+def _toss(
+    trials: Ints, counts: Ints, chance: float, rng: np.random.Generator
+) -> tuple[Ints, Ints, Ints]:
+    """Split each class of `counts` species by their binomial successes in `trials` tosses.
+
+    Returns the new classes: the row that each came from, its successes, and its species.
+    """
+    if chance == 1:
+        return np.arange(len(trials)), trials.copy(), counts
+    reach = np.ceil(7 * np.sqrt(trials * chance * (1 - chance)) + 12).astype(np.int64)
+    crowded = counts > 2 * reach
+    rows = np.repeat(np.flatnonzero(~crowded), counts[~crowded])
+    parts = [(rows, rng.binomial(trials[rows], chance), np.ones_like(rows))]
+    # Classes whose outcomes span a like range share one table of probabilities.
+    spans = 2 ** np.ceil(np.log2(np.minimum(2 * reach, trials) + 1)).astype(np.int64)
+    for span in np.unique(spans[crowded]):
+        rows = np.flatnonzero(crowded & (spans == span))
+        tosses = trials[rows, None]
+        first = np.clip((tosses * chance).astype(np.int64) - span // 2, 0, None)
+        first = np.minimum(first, np.maximum(tosses + 1 - span, 0))
+        # In falling order: numpy gives the last outcome what rounding leaves, so it must be possible.
+        outcomes = first + np.arange(span)[::-1]
+        log_odds = outcomes * np.log(chance / (1 - chance)) - gammaln(outcomes + 1)
+        log_odds -= gammaln(np.maximum(tosses - outcomes + 1, 0))
+        odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
+        split = rng.multinomial(counts[rows], odds / odds.sum(axis=1, keepdims=True))
+        parts.append((rows[split.nonzero()[0]], outcomes[split > 0], split[split > 0]))
+    rows, successes, species = (np.concatenate(part) for part in zip(*parts, strict=True))
+    return rows, successes, species
