@@ -1,0 +1,161 @@
+"""Forecasts of new species at further sites, from a site-by-species presence table."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import chdtri, ndtri
+
+from gibbs.data.survey import Survey
+from gibbs.features.families import FAMILIES
+from gibbs.features.incidence import Incidence
+from gibbs.features.laws import NegativeBinomials
+from gibbs.features.posterior import draw_coordinates
+from gibbs.features.rates import growth, log_rate, log_shape_likelihood, total_rate
+from gibbs.numerics.arrays import Floats, as_count
+from gibbs.numerics.laws import Estimate, Law
+from gibbs.numerics.seeds import Seed
+
+PRESENCE_MODELS = ("auto", *FAMILIES)
+
+_DRAWS = 512
+# `auto` reads species at up to this many sites, and expects the model to miss the number at
+# r sites by the share _MISFIT · (r - 2)^1.5.
+_HIGHEST_FREQUENCY = 10
+_MISFIT = 0.1
+# The standard deviation of log(1 - α) among unseen species, about that of the rare ones seen.
+_TAIL_DRIFT = 0.2
+# Before the data, sites differ in novelty with this squared CV, on this many degrees of freedom.
+_PRIOR_UNEVENNESS = 0.2
+_PRIOR_DEGREES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class PresenceForecast:
+    """A predictive law for the sites that follow `incidence`, as posterior draws.
+
+    In each draw the unseen species follow a feature model with a = 1 - α and b = θ + α. Their
+    number at the next site has mean `rate`, which is gamma-distributed with shape `evidence`
+    (γ integrated out), and varies between sites with the squared CV `unevenness`.
+    """
+
+    model: str
+    incidence: Incidence
+    a: Floats = field(repr=False)
+    b: Floats = field(repr=False)
+    rate: Floats = field(repr=False)
+    evidence: Floats = field(repr=False)
+    unevenness: Floats = field(repr=False)
+
+    def new_species(self, more_sites: int) -> Law:
+        """The law of the number of new species at `more_sites` further sites."""
+        more_sites = as_count(more_sites, "the number of further sites")
+        means = self.rate * growth(self.a, self.b, self.incidence.sites, more_sites)
+        site_noise = (1 + self.evidence) * self.unevenness / max(more_sites, 1)
+        return NegativeBinomials(means, self.evidence / (1 + site_noise))
+
+    def total_species(self) -> Law:
+        """The law of total richness; `probability_never` is that of α ≥ 0, which has no limit."""
+        theta_plus_n = self.a + self.b + self.incidence.sites - 1
+        unseen = np.full_like(self.rate, np.inf)
+        np.divide(self.rate * theta_plus_n, self.a - 1, out=unseen, where=self.a > 1)
+        return NegativeBinomials(unseen, self.evidence, lowest=self.incidence.species)
+
+    def parameters(self) -> list[Estimate]:
+        """Posterior medians and 95% intervals; with `auto`, they describe the unseen species."""
+        draws = {"alpha": 1 - self.a, "theta": self.a + self.b - 1}
+        if self.model == "auto":
+            draws["site_unevenness"] = np.sqrt(self.unevenness)
+        return [
+            Estimate(name, *np.quantile(values, [0.5, 0.025, 0.975]).tolist())
+            for name, values in draws.items()
+        ]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the numbers must know, in whole sentences."""
+        incidence = self.incidence
+        cautions = {
+            "This model takes sites as alike and is fitted to common species too, so its "
+            "intervals are often too narrow.": self.model != "auto",
+            "With fewer than 5 sites the forecast leans on its prior.": incidence.sites < 5,
+            "No species occurs at two sites, so the data cannot show when discovery will "
+            "slow.": incidence.count(1) == incidence.species,
+            "No species is confined to one site; if rare species were filtered out, the forecast "
+            "is too low.": not incidence.count(1),
+        }
+        return tuple(note for note, applies in cautions.items() if applies)
+
+
+def fit_presence(survey: Survey, model: str = "auto", rng: Seed = None) -> PresenceForecast:
+    """Forecast from which species occur at which sites; counts are reduced to presence."""
+    return fit_incidence(Incidence.from_table(survey.counts), model, rng)
+
+
+def fit_incidence(incidence: Incidence, model: str = "auto", rng: Seed = None) -> PresenceForecast:
+    """`fit_presence` for a table that is already reduced."""
+    if model not in PRESENCE_MODELS:
+        raise ValueError(f"unknown presence model {model!r}; choose {', '.join(PRESENCE_MODELS)}")
+    incidence.require_information()
+    generator = np.random.default_rng(rng)
+    if model == "auto":
+        return _fit_rare_species(incidence, generator)
+    return _fit_all_species(incidence, model, generator)
+
+
+def _fit_all_species(
+    incidence: Incidence, model: str, rng: np.random.Generator
+) -> PresenceForecast:
+    """The posterior under (6.5), mixed over γ or N with a density proportional to its inverse."""
+    family, n, k = FAMILIES[model], incidence.sites, incidence.species
+
+    def log_likelihood(points: Floats) -> Floats:
+        return log_shape_likelihood(*family.shape(points), incidence)
+
+    a, b = family.shape(draw_coordinates(log_likelihood, _DRAWS, rng))
+    rate = k * np.exp(log_rate(a, b, n)) / total_rate(a, b, n)
+    return PresenceForecast(model, incidence, a, b, rate, np.full(_DRAWS, k), np.zeros(_DRAWS))
+
+
+def _fit_rare_species(incidence: Incidence, rng: np.random.Generator) -> PresenceForecast:
+    """A posterior over all α from the Poisson counts Q_r, each weighted by how far to trust it."""
+    family, n = FAMILIES["gibbs"], incidence.sites
+    frequencies = np.arange(1, min(n, _HIGHEST_FREQUENCY) + 1)
+    counts = np.array([incidence.count(frequency) for frequency in frequencies])
+    overdispersion, unevenness = _site_unevenness(incidence, rng)
+    misfit = _MISFIT * np.maximum(frequencies - 2, 0) ** 1.5
+    trust = 1 / (overdispersion + np.cumsum(counts) / frequencies * misfit**2)
+    # Half a species is Jeffreys's prior on E[Q_1], which keeps a table with no rare species proper.
+    evidence = trust @ counts / trust[0] + 0.5
+
+    def log_spectrum(a: Floats, b: Floats) -> Floats:
+        """log E[Q_r] / E[Q_1], where E[Q_r] ∝ C(n, r) W_r U_{n-r}."""
+        r = frequencies[:-1]
+        steps = (n - r) / (r + 1) * (a[:, None] + (r - 1)) / (b[:, None] + (n - r - 1))
+        return np.cumsum(np.log(np.column_stack([np.ones(len(a)), steps])), axis=1)
+
+    def log_likelihood(points: Floats) -> Floats:
+        spectrum = log_spectrum(*family.shape(points))
+        return spectrum @ (trust * counts) - evidence * trust[0] * np.log(np.exp(spectrum) @ trust)
+
+    a, b = family.shape(draw_coordinates(log_likelihood, _DRAWS, rng))
+    uniques = evidence * trust[0] / (np.exp(log_spectrum(a, b)) @ trust)
+    # The surveyed sites are themselves only n draws from uneven sites.
+    uniques *= np.exp(np.sqrt(np.log1p(unevenness / n)) * ndtri(_stratified(rng)))
+    rate = uniques / n * (b + n - 1) / (a + b + n - 1)
+    a = a * np.exp(_TAIL_DRIFT * ndtri(_stratified(rng)))
+    return PresenceForecast("auto", incidence, a, b, rate, np.full(_DRAWS, evidence), unevenness)
+
+
+def _site_unevenness(incidence: Incidence, rng: np.random.Generator) -> tuple[float, Floats]:
+    """The variance-to-mean ratio of sites' unique species, and draws of their excess squared CV."""
+    mean = max(incidence.count(1), 1) / incidence.sites
+    pearson = incidence.sites * float(incidence.uniques.var()) / mean
+    pearson += _PRIOR_DEGREES * (1 + _PRIOR_UNEVENNESS * mean)
+    degrees = incidence.sites - 1 + _PRIOR_DEGREES
+    ratios = pearson / chdtri(degrees, _stratified(rng))
+    return max(pearson / degrees, 1.0), np.maximum(ratios - 1, 0) / mean
+
+
+def _stratified(rng: np.random.Generator) -> Floats:
+    """Evenly spaced uniforms in random order, which leave less noise than independent ones."""
+    return (rng.permutation(_DRAWS) + 0.5) / _DRAWS
