@@ -1,8 +1,10 @@
 """A Gibbs-type prior is α and the weights V(n, k); all else follows from those two."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar, Self
+from numbers import Real
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,13 +15,21 @@ from gibbs.numerics.laws import Law, TabulatedLaw
 from gibbs.numerics.seeds import Seed
 from gibbs.numerics.special import log_rising
 from gibbs.priors.coefficients import log_coefficients
+from gibbs.priors.saddle import log_coefficient
 from gibbs.priors.search import Range, maximise, solve
+from gibbs.priors.seating import MAX_DRAWS, Flags, assign_species, draw_discoveries
+from gibbs.priors.smooth_law import SmoothLaw
+
+# The law of K_n is tabulated up to here, in a time of order n²; beyond, the time is constant.
+LONGEST_TABLE = 15_000
+# Its log probabilities are differences of terms near n log n, which here leaves four digits.
+MAX_COUNTED_DRAWS = 10**10
 
 
 class GibbsPrior(ABC):
     """A prior with the predictive rule (2.8). A family supplies `alpha` and `_log_weight`.
 
-    `ranges` names a family's parameters, as its constructor takes them, and where to look for them.
+    `ranges` names the constructor's parameters that can be fitted, and where to look for them.
     """
 
     alpha: float
@@ -31,7 +41,9 @@ class GibbsPrior(ABC):
 
     @property
     def parameters(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in self.ranges}
+        """The numbers that the constructor took, by name."""
+        values = {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+        return {name: float(value) for name, value in values.items() if isinstance(value, Real)}
 
     def log_weight(self, n: ArrayLike, k: ArrayLike) -> Floats:
         """log V(n, k), for numbers or arrays; -inf where n draws cannot hold k species."""
@@ -60,40 +72,44 @@ class GibbsPrior(ABC):
     def species_count(self, n: int) -> Law:
         """The law of K_n, the number of species in n draws: V(n, k) C(n, k; α) / α^k."""
         n = as_count(n, "the number of draws")
-        logs = log_coefficients(n, self.alpha) + self.log_weight(n, np.arange(n + 1))
-        return TabulatedLaw(np.exp(logs))
+        if n <= LONGEST_TABLE:
+            logs = log_coefficients(n, self.alpha) + self.log_weight(n, np.arange(n + 1))
+            return TabulatedLaw(np.exp(logs))
+        if n > MAX_COUNTED_DRAWS:
+            raise ValueError(f"the law of K_n is limited to {MAX_COUNTED_DRAWS:.0e} draws, not {n}")
+        return SmoothLaw(lambda k: log_coefficient(n, k, self.alpha) + self.log_weight(n, k), 1, n)
 
     def expected_species(self, n: int) -> float:
         """E[K_n]."""
         return self.species_count(n).mean()
 
+    def richness(self, sample: Sample) -> Law:
+        """The posterior law of the population's number of species, which needs α < 0."""
+        if self.alpha >= 0:
+            raise ValueError("with alpha ≥ 0 the population holds infinitely many species")
+        if self.log_weight(sample.individuals, sample.species) == -np.inf:
+            raise ValueError(f"the prior does not allow the sample's {sample.species} species")
+        return self._richness(sample.individuals, sample.species)
+
     def sample_labels(self, n: int, rng: Seed = None) -> Ints:
         """The species of n successive draws, numbered from 0 in order of appearance."""
-        rng = np.random.default_rng(rng)
-        labels, counts = [0], [1]
-        for _ in range(as_count(n, "the number of draws", minimum=1) - 1):
-            labels.append(rng.choice(len(counts) + 1, p=self.predictive(counts)))
-            counts = list(np.bincount(labels))
-        return np.array(labels)
+        n, rng = as_count(n, "the number of draws", minimum=1), np.random.default_rng(rng)
+        if n > MAX_DRAWS:
+            raise ValueError(f"at most {MAX_DRAWS:.0e} draws can be simulated, not {n}")
+        return assign_species(self._draw_discoveries(n, rng), self.alpha, rng)
 
     def sample(self, n: int, rng: Seed = None) -> Sample:
         """A random sample of n individuals."""
         return Sample.from_abundances(np.bincount(self.sample_labels(n, rng)))
 
     @classmethod
-    def fit(cls, sample: Sample, **fixed: float) -> Self:
+    def fit(cls, sample: Sample, **fixed: Any) -> Self:
         """The member under which the sample is likeliest, with any `fixed` parameters held."""
         require_informative(sample)
-        return cls(
-            **fixed,
-            **maximise(
-                lambda free: cls(**fixed, **free).log_partition_probability(sample),
-                cls._free_ranges(fixed),
-            ),
-        )
+        return cls._fit(sample, fixed)
 
     @classmethod
-    def with_expected_species(cls, species: float, n: int, **fixed: float) -> Self:
+    def with_expected_species(cls, species: float, n: int, **fixed: Any) -> Self:
         """The member with E[K_n] = `species`. Give all of its parameters but the one to solve."""
         free = cls._free_ranges(fixed)
         if len(free) != 1:
@@ -105,10 +121,25 @@ class GibbsPrior(ABC):
         return cls(**fixed, **{name: value})
 
     @classmethod
-    def _free_ranges(cls, fixed: dict[str, float]) -> dict[str, Range]:
-        if unknown := fixed.keys() - cls.ranges.keys():
-            raise ValueError(f"{cls.__name__} has no parameter {min(unknown)}")
+    def _fit(cls, sample: Sample, fixed: dict[str, Any]) -> Self:
+        def log_likelihood(free: dict[str, float]) -> float:
+            return cls(**fixed, **free).log_partition_probability(sample)
+
+        return cls(**fixed, **maximise(log_likelihood, cls._free_ranges(fixed)))
+
+    @classmethod
+    def _free_ranges(cls, fixed: dict[str, Any]) -> dict[str, Range]:
+        try:
+            inspect.signature(cls).bind(**(dict.fromkeys(cls.ranges) | fixed))
+        except TypeError as error:
+            raise ValueError(f"{cls.__name__}: {error}") from None
         return {name: limits for name, limits in cls.ranges.items() if name not in fixed}
+
+    def _richness(self, n: int, k: int) -> Law:
+        raise ValueError("richness needs a law for the number of species, as in DirichletMixture")
+
+    def _draw_discoveries(self, n: int, rng: np.random.Generator) -> Flags:
+        return draw_discoveries(self._new_probability, n, rng)
 
     def _new_probability(self, n: Floats, k: Floats) -> Floats:
         return self._weight_ratio(n, k, k + 1)

@@ -2,16 +2,17 @@
 
 S(n, k) = C(n, k; α, -shift) / α^k obeys S(n+1, k) = S(n, k-1) + (shift + n - kα) S(n, k) from
 S(0, 0) = 1. A shift of 0 gives the central coefficients, and α = 0 the unsigned Stirling numbers.
-The alternating sum (2.13) cancels in floating point, so only this recursion is used.
+The alternating sum (2.13) cancels in floating point, so it is never formed.
 """
 
 import numpy as np
 
 from gibbs.numerics.arrays import Floats, as_count
-from gibbs.numerics.special import log_rising
+from gibbs.numerics.special import log_rising, log_rising_ratio
 
 MAX_CELLS = 2 * 10**9
 MAX_TABLE_CELLS = 3 * 10**7
+_TINY = 1e-200
 
 
 def log_coefficients(n: int, alpha: float, shift: float = 0.0, most: int | None = None) -> Floats:
@@ -38,7 +39,11 @@ def log_coefficients(n: int, alpha: float, shift: float = 0.0, most: int | None 
         inner /= row[1:]
         if width <= most:
             ratios[width] = row[-1]
-    return log_rising(shift, n) - _running_sum(np.log(ratios[1:]))
+    logs = np.log(np.maximum(ratios, _TINY))
+    # Ratios underflow for α far below 0, and only where one term of (2.13) is the whole sum.
+    k = 1 + np.flatnonzero(ratios[1:] < _TINY)
+    logs[k] = np.log(-alpha * k) - log_rising_ratio(offsets[k - 1], -alpha, n)
+    return log_rising(shift, n) - _running_sum(logs[1:])
 
 
 def log_coefficient_table(

@@ -1,14 +1,32 @@
-"""Priors with α < 0: symmetric Dirichlet shares among a random, finite number of species."""
+"""Priors with α < 0: symmetric Dirichlet shares among a random, finite number M of species."""
 
+import math
+from abc import abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar
 
-from scipy.special import gammaln
+import numpy as np
+from scipy.special import gammaln, log_ndtr
 
 from gibbs.numerics.arrays import Floats
+from gibbs.numerics.laws import Law, TabulatedLaw
 from gibbs.numerics.special import log_rising
 from gibbs.priors.base import GibbsPrior
+from gibbs.priors.latent import LatentPrior
+from gibbs.priors.pitman_yor import PitmanYor, symmetric_log_weight
+from gibbs.priors.quadrature import BLOCK, integrate_peak, log_sum
 from gibbs.priors.search import Range, require_within
+from gibbs.priors.seating import Flags
+from gibbs.priors.smooth_law import SmoothLaw
+
+MAX_LISTED_SPECIES = 10**6
+_NEGATIVE, _ABOVE_ONE = Range(-math.inf, 0), Range(1, math.inf)
+
+# A sum over the unseen species passes smoothly from its first terms to an integral. With this
+# spread of the handover, a sum and an integral differ by e^(-2π² spread²), about 1e-15.
+_FIRST_TERMS = np.arange(25.0)
+_HANDOVER, _SPREAD = 12.0, 1.35
 
 
 @dataclass(frozen=True)
@@ -31,3 +49,178 @@ class Gnedin(GibbsPrior):
 
     def _repeat_weight(self, n: Floats, k: Floats) -> Floats:
         return (n - k + self.gamma) / (n * (n + self.gamma))
+
+    def _richness(self, n: int, k: int) -> Law:
+        if k == n:
+            raise ValueError("no species was seen twice, so the sample sets no limit on richness")
+        return _GnedinRichness(self.gamma, n, k)
+
+
+class _GnedinRichness(SmoothLaw):
+    """M - k is beta negative binomial, with a tail that falls as M^-(n - k + γ)."""
+
+    def __init__(self, gamma: float, n: int, k: int) -> None:
+        tail = n - k + gamma
+        constant = log_rising(tail, k) + log_rising(k, n - k) - gammaln(k - gamma)
+
+        def log_pmf(total: Floats) -> Floats:
+            return constant + log_rising(total - k + 1, k - gamma - 1) - log_rising(total, n)
+
+        super().__init__(log_pmf, k, 1e12 * k * k)
+        self._mean = k + k * (k - gamma) / (tail - 1)
+
+    def mean(self) -> float:
+        return self._mean
+
+
+class FiniteMixture(LatentPrior):
+    """V(n, k) is Pitman-Yor's, averaged over M. The latent quantity is the number unseen, M - k."""
+
+    @abstractmethod
+    def _draw_total(self, rng: np.random.Generator) -> int:
+        """A random M."""
+
+    def _new_given(self, latent: Floats, n: Floats, k: Floats) -> Floats:
+        return -self.alpha * latent * self._repeat_given(latent, n, k)
+
+    def _repeat_given(self, latent: Floats, n: Floats, k: Floats) -> Floats:
+        return 1 / (n - self.alpha * (k + latent))
+
+    def _draw_discoveries(self, n: int, rng: np.random.Generator) -> Flags:
+        return PitmanYor(self.alpha, -self.alpha * self._draw_total(rng))._draw_discoveries(n, rng)
+
+
+@dataclass(frozen=True, eq=False)
+class DirichletMixture(FiniteMixture):
+    """Any law for M, as the `probabilities` of 1, 2, ... species."""
+
+    alpha: float
+    probabilities: Floats = field(repr=False)
+    ranges: ClassVar = {"alpha": _NEGATIVE}
+
+    def __post_init__(self) -> None:
+        require_within("alpha", self.alpha, _NEGATIVE)
+        masses = np.asarray(self.probabilities, dtype=float)
+        if masses.ndim != 1 or len(masses) > MAX_LISTED_SPECIES:
+            raise ValueError(f"list the probabilities of 1 to at most {MAX_LISTED_SPECIES} species")
+        if not ((masses >= 0).all() and abs(masses.sum() - 1) < 1e-6):
+            raise ValueError("the probabilities of the numbers of species must sum to 1")
+        object.__setattr__(self, "probabilities", masses / masses.sum())
+
+    @property
+    def _block(self) -> int:
+        return 1 + BLOCK * 64 // int(np.count_nonzero(self.probabilities))
+
+    def _terms(self, n: Floats, k: Floats) -> tuple[Floats, Floats]:
+        listed = np.flatnonzero(self.probabilities)
+        unseen = np.maximum(listed + 1 - k, 0)
+        terms = np.log(self.probabilities[listed]) + symmetric_log_weight(self.alpha, unseen, n, k)
+        return unseen, np.where(listed + 1 >= k, terms, -np.inf)
+
+    def _richness(self, n: int, k: int) -> Law:
+        unseen, masses = self.latent_posterior(n, k)
+        return TabulatedLaw(np.bincount(unseen.astype(int), masses), lowest=k)
+
+    def _draw_total(self, rng: np.random.Generator) -> int:
+        return 1 + int(rng.choice(len(self.probabilities), p=self.probabilities))
+
+
+@dataclass(frozen=True)
+class _SmoothMixture(FiniteMixture):
+    """A law for M of the given mean, whose formula is smooth between the whole numbers."""
+
+    alpha: float
+    mean: float
+    ranges: ClassVar = {"alpha": _NEGATIVE, "mean": _ABOVE_ONE}
+
+    def __post_init__(self) -> None:
+        require_within("alpha", self.alpha, _NEGATIVE)
+        require_within("mean", self.mean, _ABOVE_ONE)
+
+    @abstractmethod
+    def _log_mass(self, total: Floats) -> Floats:
+        """log P(M = total)."""
+
+    def _log_term(self, unseen: Floats, n: Floats, k: Floats) -> Floats:
+        return self._log_mass(k + unseen) + symmetric_log_weight(self.alpha, unseen, n, k)
+
+    def _most_unseen(self, k: Floats) -> Floats:
+        """A bound on M - k, whatever n: the posterior is no heavier than k + 1 priors summed."""
+        return 1e4 * self.mean * (k + 1)
+
+    def _terms(self, n: Floats, k: Floats) -> tuple[Floats, Floats]:
+        def log_integrand(log_unseen: Floats) -> Floats:
+            unseen = np.exp(log_unseen)
+            handover = log_ndtr((unseen - _HANDOVER) / _SPREAD)
+            return self._log_term(unseen, n, k) + handover + log_unseen
+
+        first = self._log_term(_FIRST_TERMS, n, k) + log_ndtr((_HANDOVER - _FIRST_TERMS) / _SPREAD)
+        nodes, rest = integrate_peak(
+            log_integrand,
+            np.zeros(n.shape),
+            np.log(self._most_unseen(k)),
+            size=n + np.sqrt(self.mean),
+            beside=log_sum(first)[:, None],
+        )
+        unseen = np.broadcast_to(_FIRST_TERMS, first.shape)
+        return np.hstack([unseen, np.exp(nodes)]), np.hstack([first, rest])
+
+    def _richness(self, n: int, k: int) -> Law:
+        draws, species, weight = np.array(n), np.array(k), self.log_weight(n, k)
+        highest = k + math.ceil(self._most_unseen(species))
+        return SmoothLaw(lambda m: self._log_term(m - k, draws, species) - weight, k, highest)
+
+
+@dataclass(frozen=True)
+class PoissonMixture(_SmoothMixture):
+    """M - 1 is Poisson."""
+
+    def _log_mass(self, total: Floats) -> Floats:
+        # Measured from the mean, so that large terms do not cancel.
+        rate = self.mean - 1
+        return self._log_peak + (total - self.mean) * math.log(rate) - self._log_factorials(total)
+
+    def _log_factorials(self, total: Floats) -> Floats:
+        return log_rising(np.minimum(total, self.mean), np.abs(total - self.mean)) * np.sign(
+            total - self.mean
+        )
+
+    @cached_property
+    def _log_peak(self) -> float:
+        """The log mass at the mean, by Stirling's series where that is exact."""
+        rate = self.mean - 1
+        if rate < 1000:
+            return rate * (math.log(rate) - 1) - math.lgamma(self.mean)
+        return -math.log(2 * math.pi * rate) / 2 - 1 / (12 * rate) + 1 / (360 * rate**3)
+
+    def _draw_total(self, rng: np.random.Generator) -> int:
+        return 1 + rng.poisson(self.mean - 1)
+
+
+@dataclass(frozen=True)
+class NegativeBinomialMixture(_SmoothMixture):
+    """M - 1 is negative binomial.
+
+    One sample says nothing of how M varies between populations, so a fit leaves the shape alone.
+    """
+
+    shape: float = 2.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_within("shape", self.shape, Range(0.01, 1e5))
+
+    def _log_mass(self, total: Floats) -> Floats:
+        odds = (self.mean - 1) / self.shape
+        ways = log_rising(total, self.shape - 1) - gammaln(self.shape) if self.shape != 1 else 0.0
+        return ways - (total - 1) * math.log1p(1 / odds) - self.shape * math.log1p(odds)
+
+    def _draw_total(self, rng: np.random.Generator) -> int:
+        return 1 + rng.poisson(rng.gamma(self.shape, (self.mean - 1) / self.shape))
+
+
+@dataclass(frozen=True)
+class GeometricMixture(NegativeBinomialMixture):
+    """M is geometric on 1, 2, ...."""
+
+    shape: float = field(default=1.0, init=False, repr=False)

@@ -2,17 +2,21 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import exprel
 
 from gibbs.data.sample import Sample
-from gibbs.numerics.arrays import Floats
-from gibbs.numerics.special import log_rising
-from gibbs.priors.base import GibbsPrior, require_informative
-from gibbs.priors.pitman_yor_fit import best_parameters, best_theta
-from gibbs.priors.search import Range, require_within
+from gibbs.numerics.arrays import Floats, as_count
+from gibbs.numerics.laws import Law, TabulatedLaw
+from gibbs.numerics.seeds import Seed
+from gibbs.numerics.special import log_rising, log_rising_ratio
+from gibbs.priors.base import GibbsPrior
+from gibbs.priors.pitman_yor_fit import best_parameters, best_theta, reciprocal_sum
+from gibbs.priors.search import Range, maximise, require_within
+from gibbs.priors.seating import MAX_DRAWS
 
 
 def pitman_yor_log_weight(alpha: ArrayLike, theta: ArrayLike, n: ArrayLike, k: ArrayLike) -> Floats:
@@ -21,7 +25,22 @@ def pitman_yor_log_weight(alpha: ArrayLike, theta: ArrayLike, n: ArrayLike, k: A
     first = theta + alpha
     # Below this, α changes no digit of the product.
     step = np.maximum(alpha, first * 1e-40)
-    return (k - 1) * np.log(step) + log_rising(first / step, k - 1) - log_rising(theta + 1, n - 1)
+    rising = (k - 1) * np.log(step) + log_rising(first / step, k - 1)
+    return np.where(alpha < step, (k - 1) * np.log(first), rising) - log_rising(theta + 1, n - 1)
+
+
+def symmetric_log_weight(alpha: float, unseen: ArrayLike, n: ArrayLike, k: ArrayLike) -> Floats:
+    """log V(n, k) of (2.10) for α < 0 and θ = (k + `unseen`)|α|, with `unseen` ≥ 0."""
+    unseen, n, k = (np.asarray(x, dtype=float) for x in (unseen, n, k))
+    product = (k - 1) * math.log(-alpha) + log_rising(unseen + 1, k - 1)
+    return product - log_rising(1 - alpha * (k + unseen), n - 1)
+
+
+class PosteriorShares(NamedTuple):
+    """One draw of (2.2): the shares of the species seen, and of the first of those unseen."""
+
+    seen: Floats
+    unseen: Floats
 
 
 @dataclass(frozen=True)
@@ -34,7 +53,7 @@ class PitmanYor(GibbsPrior):
 
     def __post_init__(self) -> None:
         require_within("alpha", self.alpha, Range(-math.inf, 1))
-        require_within("theta", self.theta, Range(min(-self.alpha, 0) + 0.0, math.inf))
+        require_within("theta", self.theta, Range(-self.alpha if self.alpha > 0 else 0, math.inf))
         if self.alpha < 0 and not math.isclose(self.total_species * -self.alpha, self.theta):
             raise ValueError(f"with alpha < 0, theta must be a multiple of {-self.alpha:g}")
 
@@ -42,12 +61,49 @@ class PitmanYor(GibbsPrior):
     def total_species(self) -> float:
         return round(self.theta / -self.alpha) if self.alpha < 0 else math.inf
 
+    def expected_species(self, n: int) -> float:
+        """E[K_n] = ((θ + α)_n / (θ)_n - 1) θ / α, in a form that allows θ = 0 and α = 0."""
+        n, alpha, theta = as_count(n, "the number of draws"), self.alpha, self.theta
+        later = max(n - 1, 0)
+        if abs(alpha) > 1e-5:
+            growth = math.expm1(log_rising_ratio(theta + 1, alpha, later)) / alpha
+        else:
+            # The log of that ratio is α Σ 1/(θ + i + α/2), to within α³.
+            rate = reciprocal_sum(theta + 1 + alpha / 2, 1, later)
+            growth = rate * float(exprel(alpha * rate))
+        return min(n, 1) + (theta + alpha) * growth
+
+    def stick_breaking(self, sticks: int, rng: Seed = None) -> Floats:
+        """The first shares of a random population, in size-biased order (thesis section 2.2)."""
+        sticks = as_count(min(sticks, self.total_species), "the number of sticks")
+        if sticks > MAX_DRAWS:
+            raise ValueError(f"at most {MAX_DRAWS:.0e} sticks can be broken, not {sticks}")
+        rest = self._new_weight(np.arange(1.0, sticks + 1))
+        breaks = np.ones(sticks)
+        breaks[rest > 0] = np.random.default_rng(rng).beta(1 - self.alpha, rest[rest > 0])
+        return breaks * np.append(1.0, np.cumprod(1 - breaks))[:-1]
+
+    def posterior_shares(self, sample: Sample, sticks: int, rng: Seed = None) -> PosteriorShares:
+        """A random population given the sample, by (2.2).
+
+        `seen` follows `sample.abundances()`; `unseen` holds up to `sticks` shares of the rest.
+        """
+        if sample.species > self.total_species:
+            raise ValueError(f"the prior does not allow the sample's {sample.species} species")
+        rng, mass = np.random.default_rng(rng), float(self._new_weight(np.array(sample.species)))
+        shares = rng.dirichlet(np.append(sample.abundances() - self.alpha, mass))
+        rest = PitmanYor(self.alpha, mass).stick_breaking(sticks, rng) if mass else np.zeros(0)
+        return PosteriorShares(shares[:-1], shares[-1] * rest)
+
     def _log_weight(self, n: Floats, k: Floats) -> Floats:
         if self.alpha >= 0:
             return pitman_yor_log_weight(self.alpha, self.theta, n, k)
         unseen = self.total_species - k
-        product = (k - 1) * math.log(-self.alpha) + log_rising(np.maximum(unseen, 0) + 1, k - 1)
-        return np.where(unseen >= 0, product - log_rising(self.theta + 1, n - 1), -np.inf)
+        weights = symmetric_log_weight(self.alpha, np.maximum(unseen, 0), n, k)
+        return np.where(unseen >= 0, weights, -np.inf)
+
+    def _richness(self, n: int, k: int) -> Law:
+        return TabulatedLaw([1.0], lowest=int(self.total_species))
 
     def _new_probability(self, n: Floats, k: Floats) -> Floats:
         return self._new_weight(k) / (self.theta + n)
@@ -62,12 +118,30 @@ class PitmanYor(GibbsPrior):
         return self.theta + k * self.alpha
 
     @classmethod
-    def fit(cls, sample: Sample, **fixed: float) -> Self:
+    def _fit(cls, sample: Sample, fixed: dict[str, Any]) -> Self:
         """The maximum (4.10) over 0 ≤ α < 1, which may lie at α = 0."""
-        if fixed:
-            return super().fit(sample, **fixed)
-        require_informative(sample)
-        return cls(*best_parameters(sample))
+        if not fixed:
+            return cls(*best_parameters(sample))
+        if fixed.keys() != {"alpha"}:
+            return super()._fit(sample, fixed)
+        alpha, n, k = fixed["alpha"], sample.individuals, sample.species
+        require_within("alpha", alpha, Range(-math.inf, 1))
+        if alpha >= 0:
+            return cls(alpha, best_theta(alpha, n, k))
+        unseen = maximise(
+            lambda free: float(symmetric_log_weight(alpha, free["unseen"], n, k)),
+            {"unseen": Range(0, math.inf)},
+        )["unseen"]
+        whole = (cls(alpha, -alpha * (k + nearest(unseen))) for nearest in (math.floor, math.ceil))
+        return max(whole, key=lambda prior: float(prior.log_weight(n, k)))
+
+    @classmethod
+    def _free_ranges(cls, fixed: dict[str, Any]) -> dict[str, Range]:
+        allowed = {
+            "alpha": Range(max(-fixed.get("theta", 0), 0), 1),
+            "theta": Range(-max(fixed.get("alpha", 0), 0), math.inf),
+        }
+        return {name: allowed[name] for name in super()._free_ranges(fixed)}
 
 
 @dataclass(frozen=True)
@@ -78,9 +152,8 @@ class Dirichlet(PitmanYor):
     ranges: ClassVar = {"theta": Range(0, math.inf)}
 
     @classmethod
-    def fit(cls, sample: Sample, **fixed: float) -> Self:
+    def _fit(cls, sample: Sample, fixed: dict[str, Any]) -> Self:
         """The θ at which E[K_n] is the number of species seen."""
-        if fixed:
-            return super().fit(sample, **fixed)
-        require_informative(sample)
+        if not cls._free_ranges(fixed):
+            return cls(**fixed)
         return cls(best_theta(0.0, sample.individuals, sample.species))

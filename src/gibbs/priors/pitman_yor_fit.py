@@ -13,34 +13,36 @@ def best_parameters(sample: Sample) -> tuple[float, float]:
     n, k = sample.individuals, sample.species
 
     def profile_score(alpha: float) -> float:
-        theta = best_theta(alpha, n, k)
-        blocks = (digamma(sample.frequencies - alpha) - digamma(1 - alpha)) @ sample.counts
-        return _weighted_sum(theta, alpha, k - 1) - blocks
+        return _weighted_sum(best_theta(alpha, n, k), alpha, k - 1) + block_score(alpha, sample)
 
     alpha = 0.0
     if profile_score(0.0) > 0:
-        alpha = scipy.optimize.brentq(profile_score, 0.0, 1 - 2**-52, xtol=1e-14)
+        alpha = scipy.optimize.brentq(profile_score, 0.0, 1 - 1e-15, xtol=1e-14)
     return alpha, best_theta(alpha, n, k)
+
+
+def block_score(alpha: float, sample: Sample) -> float:
+    """The derivative in α of log ∏ (1 - α)_(n_i - 1)."""
+    return float((digamma(1 - alpha) - digamma(sample.frequencies - alpha)) @ sample.counts)
 
 
 def best_theta(alpha: float, n: int, k: int) -> float:
     """The root of Σ 1/(θ + iα) over i < k, less Σ 1/(θ + i) over i < n."""
 
     def score(log_first: float) -> float:
-        theta = math.exp(log_first) - alpha
-        return _reciprocal_sum(theta, alpha, k - 1) - _reciprocal_sum(theta, 1.0, n - 1)
+        first = math.exp(log_first)
+        return reciprocal_sum(first, alpha, k - 1) - reciprocal_sum(first + (1 - alpha), 1, n - 1)
 
-    # The score is positive at θ + α = 1e-17 and negative past n² / (n - k).
-    highest = math.log(2 * n * n / (n - k))
-    lowest = math.log((1 - alpha) / 100 + 1e-15)
+    # The search is over log(θ + α), between ends at which the score's sign is certain.
+    lowest, highest = math.log((1 - alpha) / 100), math.log(4 * n * n / (n - k))
     return math.exp(scipy.optimize.brentq(score, lowest, highest, xtol=1e-13)) - alpha
 
 
-def _reciprocal_sum(theta: float, step: float, count: int) -> float:
-    """Σ 1 / (θ + i·step) for i = 1, ..., count."""
+def reciprocal_sum(first: float, step: float, count: int) -> float:
+    """Σ 1 / (first + i·step) for i = 0, ..., count - 1."""
     if step == 0:
-        return count / theta
-    a = theta / step + 1
+        return count / first
+    a = first / step
     if a < 1000:
         return float(digamma(a + count) - digamma(a)) / step
     b = a + count
@@ -50,6 +52,6 @@ def _reciprocal_sum(theta: float, step: float, count: int) -> float:
 def _weighted_sum(theta: float, step: float, count: int) -> float:
     """Σ i / (θ + i·step) for i = 1, ..., count."""
     if count * step > 1e-4 * theta:
-        return (count - theta * _reciprocal_sum(theta, step, count)) / step
+        return (count - theta * reciprocal_sum(theta + step, step, count)) / step
     first, x = count * (count + 1) / 2, step / theta
     return first / theta * (1 - x * (2 * count + 1) / 3 + x * x * first)

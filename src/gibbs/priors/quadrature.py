@@ -1,4 +1,4 @@
-"""Integrals of many single-peaked functions at once, in logs."""
+"""Integrals of many sharply peaked functions at once, in logs."""
 
 from collections.abc import Callable
 
@@ -8,57 +8,67 @@ from gibbs.numerics.arrays import Floats
 
 # What lies this far below the peak, in logs, is lost in rounding.
 NEGLIGIBLE = 38.0
+BLOCK = 256
 _INTERVALS = 32
 _MOST_INTERVALS = 2**14
-# The rule's error is at least squared by halving its step, so this leaves about 1e-13.
-_AGREEMENT = 1e-7
+# Halving the rule's step about squares its error, so this agreement leaves some 1e-13.
+_AGREEMENT = 1e-8
 
-
-def peak_window(
-    log_function: Callable[[Floats], Floats], low: Floats, high: Floats
-) -> tuple[Floats, Floats]:
-    """An even grid for each row that spans all that matters of its peak, and the values there.
-
-    `log_function` maps a (rows, points) array to another; each row has one peak in [low, high].
-    """
-    rows, fractions = np.arange(len(low)), np.linspace(0, 1, _INTERVALS + 1)
-    while True:
-        nodes = low[:, None] + (high - low)[:, None] * fractions
-        values = log_function(nodes)
-        matters = values >= values.max(axis=1, keepdims=True) - NEGLIGIBLE
-        first = np.maximum(matters.argmax(axis=1) - 1, 0)
-        last = np.minimum(_INTERVALS + 1 - matters[:, ::-1].argmax(axis=1), _INTERVALS)
-        if ((last - first > _INTERVALS // 2) | (high - low <= 1e-13 * np.abs(high))).all():
-            return nodes, values
-        low, high = nodes[rows, first], nodes[rows, last]
+LogFunction = Callable[[Floats], Floats]
 
 
 def integrate_peak(
-    log_function: Callable[[Floats], Floats], low: Floats, high: Floats
+    log_function: LogFunction, low: Floats, high: Floats, size: Floats, beside: Floats | None = None
 ) -> tuple[Floats, Floats]:
-    """Nodes and log terms whose sum along each row is the integral of exp(`log_function`).
+    """Nodes, and log terms whose sum along each row is the integral of exp(`log_function`).
 
-    This is the trapezoid rule, which converges geometrically for a smooth function that dies out.
+    `log_function` maps a (rows, points) array to another; the other arguments are columns. Its
+    parts may be as large as `size`, which sets the rounding error. Each integral need only be
+    accurate as an addition to exp(`beside`). This is the trapezoid rule, which converges
+    geometrically for a smooth function that dies out at both ends.
     """
-    nodes, values = peak_window(log_function, low, high)
-    while True:
-        top = values.max(axis=1, keepdims=True)
-        terms = np.exp(values - top)
-        gap = np.abs(2 * terms[:, ::2].sum(axis=1) / terms.sum(axis=1) - 1)
-        rounding = 1e-15 * np.abs(top[:, 0])
-        if (gap <= _AGREEMENT + rounding).all():
-            step = (nodes[:, -1:] - nodes[:, :1]) / (nodes.shape[1] - 1)
-            return nodes, values + np.log(step)
-        if nodes.shape[1] > _MOST_INTERVALS:
-            raise ValueError("the prior's weights cannot be integrated: its density is not smooth")
+    floor = np.full(low.shape, -1e300) if beside is None else np.maximum(beside, -1e300)
+    nodes, values = peak_window(log_function, low, high, floor)
+    while nodes.shape[1] <= _MOST_INTERVALS + 1:
+        step = (nodes[:, -1:] - nodes[:, :1]) / (nodes.shape[1] - 1)
+        log_terms = values + np.log(step)
+        top = np.maximum(log_terms.max(axis=1, keepdims=True), floor)
+        terms = np.exp(log_terms - top)
+        gap = np.abs(terms[:, ::2].sum(axis=1) - terms[:, 1::2].sum(axis=1))
+        allowed = (_AGREEMENT + 1e-14 * size[:, 0]) * np.maximum(terms.sum(axis=1), 1.0)
+        if (gap <= allowed).all() and not _hidden_peaks(log_terms, top + 1e-13 * size).any():
+            return nodes, log_terms
         middles = (nodes[:, 1:] + nodes[:, :-1]) / 2
         nodes, values = _interleave(nodes, middles), _interleave(values, log_function(middles))
+    raise ValueError("the prior's weights cannot be integrated: its density is not smooth")
 
 
-def _interleave(outer: Floats, inner: Floats) -> Floats:
-    both = np.empty((len(outer), 2 * outer.shape[1] - 1))
-    both[:, ::2], both[:, 1::2] = outer, inner
-    return both
+def peak_window(
+    log_function: LogFunction, low: Floats, high: Floats, floor: Floats | float = -1e300
+) -> tuple[Floats, Floats]:
+    """An even grid for each row that spans all of it that matters, and the values there."""
+    rows, fractions = np.arange(len(low)), np.linspace(0, 1, _INTERVALS + 1)
+    while True:
+        nodes = low + (high - low) * fractions
+        values = log_function(nodes)
+        top = np.maximum(values.max(axis=1, keepdims=True), floor)
+        matters = values >= top - NEGLIGIBLE
+        matters[:, 1:-1] |= _hidden_peaks(values, top)
+        first = np.maximum(matters.argmax(axis=1) - 1, 0)
+        last = np.minimum(_INTERVALS + 1 - matters[:, ::-1].argmax(axis=1), _INTERVALS)
+        too_fine = (high - low <= 1e-11 * np.abs(high))[:, 0]
+        if ((last - first > _INTERVALS // 2) | too_fine).all():
+            return nodes, values
+        first, last = np.where(too_fine, 0, first), np.where(too_fine, _INTERVALS, last)
+        low, high = nodes[rows, first, None], nodes[rows, last, None]
+
+
+def in_blocks(
+    function: Callable[[Floats, Floats], Floats], n: Floats, k: Floats, rows: int = BLOCK
+) -> Floats:
+    """Apply a function of two columns to two vectors, a few `rows` at a time."""
+    blocks = (slice(start, start + rows) for start in range(0, len(n), rows))
+    return np.concatenate([function(n[block, None], k[block, None]) for block in blocks])
 
 
 def log_sum(log_terms: Floats) -> Floats:
@@ -66,3 +76,17 @@ def log_sum(log_terms: Floats) -> Floats:
     top = np.maximum(log_terms.max(axis=-1, keepdims=True), -1e300)
     with np.errstate(divide="ignore"):
         return np.log(np.exp(log_terms - top).sum(axis=-1)) + top[..., 0]
+
+
+def _hidden_peaks(values: Floats, top: Floats) -> np.ndarray:
+    """The inner nodes beside which a peak that matters may fall through the grid."""
+    inner, left, right = np.maximum(values[:, 1:-1], -1e300), values[:, :-2], values[:, 2:]
+    drop = inner - np.minimum(left, right)
+    summit = (inner > left) & (inner >= right) & (values[:, 1:-1] > -1e300)
+    return summit & (drop > 4 + 1e-13 * np.abs(top)) & (inner + drop > top - NEGLIGIBLE)
+
+
+def _interleave(outer: Floats, inner: Floats) -> Floats:
+    both = np.empty((len(outer), 2 * outer.shape[1] - 1))
+    both[:, ::2], both[:, 1::2] = outer, inner
+    return both

@@ -1,5 +1,6 @@
 """Searches over a family's parameters, each on a scale where its range is the whole line."""
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -52,12 +53,21 @@ def maximise(
 
     if not ranges:
         return {}
-    start = np.zeros(len(ranges))
+
+    def loss(positions: np.ndarray) -> float:
+        return -function(parameters(positions))
+
+    # Likelihoods flatten towards the ends of a range, so the climb starts from the best of a grid.
+    grid = np.array(list(itertools.product((-4.0, 0.0, 4.0, 8.0, 12.0), repeat=len(ranges))))
+    start = min(grid, key=loss)
+    if (height := loss(start)) == math.inf:
+        raise ValueError("the sample is impossible under this prior")
+    simplex = np.vstack([start, start + np.eye(len(start))])
     best = scipy.optimize.minimize(
-        lambda positions: -function(parameters(positions)),
+        loss,
         start,
         method="Nelder-Mead",
         bounds=[(-REACH, REACH)] * len(ranges),
-        options={"initial_simplex": np.vstack([start, 2 * np.eye(len(start))]), "xatol": 1e-6},
+        options={"initial_simplex": simplex, "xatol": 1e-5, "fatol": 1e-6 + 1e-14 * abs(height)},
     )
     return parameters(best.x)
