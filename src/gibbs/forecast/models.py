@@ -1,0 +1,106 @@
+"""From a sample and a model's name, or a prior, to a forecast."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from gibbs.data.sample import Sample
+from gibbs.forecast import families
+from gibbs.forecast.auto.censoring import lowest_reliable_frequency
+from gibbs.forecast.auto.model import fit_auto
+from gibbs.forecast.base import Forecast
+from gibbs.forecast.gibbs_type import GibbsForecast
+from gibbs.forecast.pitman_yor import PitmanYorForecast
+from gibbs.forecast.posterior import PosteriorForecast
+from gibbs.numerics.arrays import as_count
+from gibbs.numerics.seeds import Seed
+from gibbs.priors.base import GibbsPrior, require_informative
+from gibbs.priors.finite import GeometricMixture, Gnedin, NegativeBinomialMixture, PoissonMixture
+from gibbs.priors.generalized_gamma import NormalizedGeneralizedGamma
+from gibbs.priors.pitman_yor import Dirichlet, PitmanYor
+
+
+class _Model(NamedTuple):
+    family: families.Family
+    likeliest: Callable[[Sample], GibbsPrior]
+
+
+_NAMED = {
+    "pitman-yor": _Model(families.PITMAN_YOR, PitmanYor.fit),
+    "dirichlet": _Model(families.DIRICHLET, Dirichlet.fit),
+    "ngg": _Model(families.GENERALIZED_GAMMA, NormalizedGeneralizedGamma.fit),
+    "stable": _Model(families.STABLE, partial(PitmanYor.fit, theta=0.0)),
+    "inverse-gaussian": _Model(
+        families.INVERSE_GAUSSIAN, partial(NormalizedGeneralizedGamma.fit, alpha=0.5)
+    ),
+    "gnedin": _Model(families.GNEDIN, Gnedin.fit),
+    "poisson-mixture": _Model(families.SYMMETRIC_DIRICHLET, PoissonMixture.fit),
+    "geometric-mixture": _Model(families.SYMMETRIC_DIRICHLET, GeometricMixture.fit),
+    "negative-binomial-mixture": _Model(families.SYMMETRIC_DIRICHLET, NegativeBinomialMixture.fit),
+}
+MODELS = ("auto", *_NAMED)
+
+_PLUG_IN_NOTE = "The fitted parameters are taken as known, so the intervals are too narrow."
+
+
+def predict(prior: GibbsPrior, sample: Sample | ArrayLike) -> GibbsForecast:
+    """The forecast under `prior`, held fixed. `sample` may be one count a species."""
+    if not isinstance(prior, GibbsPrior):
+        raise ValueError(f"predict takes a prior and then a sample, not a {type(prior).__name__}")
+    if isinstance(prior, PitmanYor):
+        return PitmanYorForecast(prior, _as_sample(sample))
+    return GibbsForecast(prior, _as_sample(sample))
+
+
+def fit(
+    sample: Sample | ArrayLike,
+    model: str = "auto",
+    *,
+    plug_in: bool = False,
+    decimals: int | None = None,
+    rng: Seed = None,
+) -> Forecast:
+    """The forecast of one of `MODELS`, with the uncertainty of its parameters.
+
+    `plug_in` takes the likeliest parameters as known instead, as in (4.10), and `decimals` rounds
+    them first. `sample` may be one count a species.
+    """
+    sample = _as_sample(sample)
+    if model not in MODELS:
+        raise ValueError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
+    if decimals is not None and not plug_in:
+        raise ValueError("only a plug-in fit can be rounded")
+    if model == "auto":
+        if plug_in:
+            raise ValueError("auto has no plug-in form; name a model, such as pitman-yor")
+        return fit_auto(sample, rng)
+    _require_usable(sample, model)
+    if not plug_in:
+        return PosteriorForecast(model, _NAMED[model].family, sample, rng)
+    prior = _NAMED[model].likeliest(sample)
+    forecast = predict(prior if decimals is None else _rounded(prior, decimals), sample)
+    forecast.model, forecast.notes = model, (_PLUG_IN_NOTE,)
+    return forecast
+
+
+def _as_sample(sample: Sample | ArrayLike) -> Sample:
+    return sample if isinstance(sample, Sample) else Sample.from_abundances(sample)
+
+
+def _require_usable(sample: Sample, model: str) -> None:
+    require_informative(sample)
+    if (lowest := lowest_reliable_frequency(sample)) > 1:
+        raise ValueError(
+            f"species seen fewer than {lowest} times seem to have been filtered out, "
+            f"and {model} needs them; use the model auto"
+        )
+
+
+def _rounded(prior: GibbsPrior, decimals: int) -> GibbsPrior:
+    decimals = as_count(decimals, "the number of decimals")
+    try:
+        return type(prior)(**{name: round(x, decimals) for name, x in prior.parameters.items()})
+    except ValueError as error:
+        raise ValueError(f"the fit cannot be rounded to {decimals} decimals: {error}") from None
