@@ -50,7 +50,10 @@ class GibbsPrior(ABC):
         return _on_triangle(self._log_weight, n, k, at_start=0.0, outside=-np.inf)
 
     def new_probability(self, n: ArrayLike, k: ArrayLike) -> Floats:
-        """V(n+1, k+1) / V(n, k): the chance of a new species after k in n draws, by (2.8)."""
+        """V(n+1, k+1) / V(n, k): the chance of a new species after k in n draws, by (2.8).
+
+        It is 0 where n draws cannot hold k species.
+        """
         return _on_triangle(self._new_probability, n, k, at_start=1.0)
 
     def repeat_weight(self, n: ArrayLike, k: ArrayLike) -> Floats:
@@ -73,8 +76,7 @@ class GibbsPrior(ABC):
         """The law of K_n, the number of species in n draws: V(n, k) C(n, k; α) / α^k."""
         n = as_count(n, "the number of draws")
         if n <= LONGEST_TABLE:
-            logs = log_coefficients(n, self.alpha) + self.log_weight(n, np.arange(n + 1))
-            return TabulatedLaw(np.exp(logs))
+            return TabulatedLaw(np.exp(log_coefficients(n, self.alpha) + self._log_weight_row(n)))
         if n > MAX_COUNTED_DRAWS:
             raise ValueError(f"the law of K_n is limited to {MAX_COUNTED_DRAWS:.0e} draws, not {n}")
         return SmoothLaw(lambda k: log_coefficient(n, k, self.alpha) + self.log_weight(n, k), 1, n)
@@ -111,7 +113,7 @@ class GibbsPrior(ABC):
     @classmethod
     def with_expected_species(cls, species: float, n: int, **fixed: Any) -> Self:
         """The member with E[K_n] = `species`. Give all of its parameters but the one to solve."""
-        free = cls._free_ranges(fixed)
+        free = cls.free_ranges(fixed)
         if len(free) != 1:
             raise ValueError(f"give all but one of {', '.join(cls.ranges)}")
         ((name, limits),) = free.items()
@@ -125,15 +127,19 @@ class GibbsPrior(ABC):
         def log_likelihood(free: dict[str, float]) -> float:
             return cls(**fixed, **free).log_partition_probability(sample)
 
-        return cls(**fixed, **maximise(log_likelihood, cls._free_ranges(fixed)))
+        return cls(**fixed, **maximise(log_likelihood, cls.free_ranges(fixed)))
 
     @classmethod
-    def _free_ranges(cls, fixed: dict[str, Any]) -> dict[str, Range]:
+    def free_ranges(cls, fixed: dict[str, Any]) -> dict[str, Range]:
+        """The parameters that are left to choose once those in `fixed` are given."""
         try:
             inspect.signature(cls).bind(**(dict.fromkeys(cls.ranges) | fixed))
         except TypeError as error:
             raise ValueError(f"{cls.__name__}: {error}") from None
         return {name: limits for name, limits in cls.ranges.items() if name not in fixed}
+
+    def _log_weight_row(self, n: int) -> Floats:
+        return self.log_weight(n, np.arange(n + 1))
 
     def _richness(self, n: int, k: int) -> Law:
         raise ValueError("richness needs a law for the number of species, as in DirichletMixture")

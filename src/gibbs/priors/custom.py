@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import digamma, gammaln, loggamma, zeta
@@ -12,6 +13,7 @@ from gibbs.numerics.arrays import Floats
 from gibbs.priors.base import GibbsPrior
 from gibbs.priors.quadrature import in_blocks, integrate_peak, log_sum, peak_window
 from gibbs.priors.search import Range, require_within
+from gibbs.priors.sparse_row import sparse_row
 
 _CHECKED_ROWS = 12
 
@@ -53,12 +55,12 @@ class TiltedStable(GibbsPrior):
 
     `log_h` takes an array of log t and returns log h, which must be smooth. It need not be
     normalized. V(n, k) = α^(k-1) Γ(k) / Γ(n) E[h(T)], where T = S / B of (2.9) has the moments
-    E[T^-s] = Γ(k + s/α) Γ(n) / (Γ(k) Γ(n + s)). Inverting them gives T's density far into its tails.
+    E[T^-s] = Γ(k + s/α) Γ(n) / (Γ(k) Γ(n + s)). Their inversion gives T's density.
     """
 
     alpha: float
     log_h: Callable[[Floats], Floats]
-    ranges = {"alpha": Range(0.01, 0.999)}  # noqa: RUF012
+    ranges: ClassVar = {"alpha": Range(0.01, 0.999)}
 
     def __post_init__(self) -> None:
         require_within("alpha", self.alpha, Range(0, 1))
@@ -72,6 +74,9 @@ class TiltedStable(GibbsPrior):
     def _log_weight(self, n: Floats, k: Floats) -> Floats:
         integrals = in_blocks(self._log_integral, n, k, rows=32)
         return (k - 1) * math.log(self.alpha) + integrals - self._log_normalizer
+
+    def _log_weight_row(self, n: int) -> Floats:
+        return sparse_row(lambda k: self.log_weight(n, k), n)
 
     def _log_integral(self, n: Floats, k: Floats) -> Floats:
         """Γ(k) / Γ(n) E[h(T)]. Each t is placed by the log distance from its saddle to the pole."""
@@ -93,7 +98,7 @@ class TiltedStable(GibbsPrior):
 
 
 class _Saddle:
-    """The point s = gap - kα at which Γ(k + s/α) t^s / Γ(n + s) is least, and the t that it serves."""
+    """The point s = gap - kα at which Γ(k + s/α) t^s / Γ(n + s) is least, and its t."""
 
     def __init__(self, alpha: float, n: Floats, k: Floats, gap: Floats) -> None:
         self.alpha, self.gap, self.lower = alpha, gap, n - alpha * k + gap

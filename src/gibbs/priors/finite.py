@@ -113,6 +113,7 @@ class DirichletMixture(FiniteMixture):
 
     def _terms(self, n: Floats, k: Floats) -> tuple[Floats, Floats]:
         listed = np.flatnonzero(self.probabilities)
+        listed = listed[listed >= min(k.min() - 1, listed[-1])]
         unseen = np.maximum(listed + 1 - k, 0)
         terms = np.log(self.probabilities[listed]) + symmetric_log_weight(self.alpha, unseen, n, k)
         return unseen, np.where(listed + 1 >= k, terms, -np.inf)
@@ -145,7 +146,7 @@ class _SmoothMixture(FiniteMixture):
         return self._log_mass(k + unseen) + symmetric_log_weight(self.alpha, unseen, n, k)
 
     def _most_unseen(self, k: Floats) -> Floats:
-        """A bound on M - k, whatever n: the posterior is no heavier than k + 1 priors summed."""
+        """Far beyond the posterior of M - k, which is lighter than a sum of k + 1 priors."""
         return 1e4 * self.mean * (k + 1)
 
     def _terms(self, n: Floats, k: Floats) -> tuple[Floats, Floats]:
@@ -177,13 +178,9 @@ class PoissonMixture(_SmoothMixture):
 
     def _log_mass(self, total: Floats) -> Floats:
         # Measured from the mean, so that large terms do not cancel.
-        rate = self.mean - 1
-        return self._log_peak + (total - self.mean) * math.log(rate) - self._log_factorials(total)
-
-    def _log_factorials(self, total: Floats) -> Floats:
-        return log_rising(np.minimum(total, self.mean), np.abs(total - self.mean)) * np.sign(
-            total - self.mean
-        )
+        excess = total - self.mean
+        factorials = np.sign(excess) * log_rising(np.minimum(total, self.mean), np.abs(excess))
+        return self._log_peak + excess * math.log(self.mean - 1) - factorials
 
     @cached_property
     def _log_peak(self) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from gibbs.numerics.arrays import Floats
 from gibbs.priors.base import GibbsPrior
 from gibbs.priors.quadrature import BLOCK, in_blocks, log_sum
+from gibbs.priors.sparse_row import sparse_row
 
 
 class LatentPrior(GibbsPrior):
@@ -37,6 +38,9 @@ class LatentPrior(GibbsPrior):
 
     def _log_weight(self, n: Floats, k: Floats) -> Floats:
         return in_blocks(lambda n, k: log_sum(self._terms(n, k)[1]), n, k, self._block)
+
+    def _log_weight_row(self, n: int) -> Floats:
+        return sparse_row(lambda k: self.log_weight(n, k), n)
 
     def _new_probability(self, n: Floats, k: Floats) -> Floats:
         return np.minimum(self._posterior_mean(self._new_given, n, k), 1.0)

@@ -136,12 +136,12 @@ class PitmanYor(GibbsPrior):
         return max(whole, key=lambda prior: float(prior.log_weight(n, k)))
 
     @classmethod
-    def _free_ranges(cls, fixed: dict[str, Any]) -> dict[str, Range]:
+    def free_ranges(cls, fixed: dict[str, Any]) -> dict[str, Range]:
         allowed = {
             "alpha": Range(max(-fixed.get("theta", 0), 0), 1),
             "theta": Range(-max(fixed.get("alpha", 0), 0), math.inf),
         }
-        return {name: allowed[name] for name in super()._free_ranges(fixed)}
+        return {name: allowed[name] for name in super().free_ranges(fixed)}
 
 
 @dataclass(frozen=True)
@@ -154,6 +154,6 @@ class Dirichlet(PitmanYor):
     @classmethod
     def _fit(cls, sample: Sample, fixed: dict[str, Any]) -> Self:
         """The θ at which E[K_n] is the number of species seen."""
-        if not cls._free_ranges(fixed):
+        if not cls.free_ranges(fixed):
             return cls(**fixed)
         return cls(best_theta(0.0, sample.individuals, sample.species))

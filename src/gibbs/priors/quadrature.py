@@ -8,7 +8,7 @@ from gibbs.numerics.arrays import Floats
 
 # What lies this far below the peak, in logs, is lost in rounding.
 NEGLIGIBLE = 38.0
-BLOCK = 256
+BLOCK = 128
 _INTERVALS = 32
 _MOST_INTERVALS = 2**14
 # Halving the rule's step about squares its error, so this agreement leaves some 1e-13.
@@ -79,11 +79,14 @@ def log_sum(log_terms: Floats) -> Floats:
 
 
 def _hidden_peaks(values: Floats, top: Floats) -> np.ndarray:
-    """The inner nodes beside which a peak that matters may fall through the grid."""
+    """The inner nodes beside which a peak that matters may fall through the grid.
+
+    A parabola rises above its highest node by at most a quarter of the drop to a neighbour.
+    """
     inner, left, right = np.maximum(values[:, 1:-1], -1e300), values[:, :-2], values[:, 2:]
     drop = inner - np.minimum(left, right)
     summit = (inner > left) & (inner >= right) & (values[:, 1:-1] > -1e300)
-    return summit & (drop > 4 + 1e-13 * np.abs(top)) & (inner + drop > top - NEGLIGIBLE)
+    return summit & (drop > 4 + 1e-13 * np.abs(top)) & (inner + drop / 3 > top - NEGLIGIBLE)
 
 
 def _interleave(outer: Floats, inner: Floats) -> Floats:
