@@ -16,14 +16,21 @@ HIGHEST_FREQUENCY = 70
 
 
 class Grid:
-    """Nodes in log λ, closest together near λ = 1, where a sample resolves the most."""
+    """Nodes in log λ, a tenth apart around λ = 4 and ever wider away from it.
+
+    There the chance e^(-λ) of staying unseen changes fastest while it still matters.
+    """
 
     def __init__(self, lowest: float = -30.0, highest: float = 5.0) -> None:
-        first, last = np.arcsinh((np.array([lowest, highest]) - 0.5) / 2.2) / 0.09
+        first, last = self.step_at(lowest), self.step_at(highest)
         self.steps = np.arange(np.floor(first), np.ceil(last) + 1)
-        self.log_abundance = 0.5 + 2.2 * np.sinh(0.09 * self.steps)
-        self.widths = 2.2 * 0.09 * np.cosh(0.09 * self.steps)
+        self.log_abundance = 1.4 + np.sinh(self.steps / 10)
+        self.widths = np.cosh(self.steps / 10) / 10
         self.abundance = np.exp(self.log_abundance)
+
+    @staticmethod
+    def step_at(log_abundance: float) -> float:
+        return float(10 * np.arcsinh(log_abundance - 1.4))
 
     def poisson(self, frequencies: Ints, scale: float = 1.0) -> Floats:
         """P(a species is seen r times in `scale` times the sample), by frequency and node."""
@@ -47,7 +54,9 @@ def bin_edges(lowest_frequency: int) -> Ints:
 def bin_kernel(grid: Grid, lowest_frequency: int) -> Floats:
     """P(a species falls in a bin), by bin and node."""
     edges = bin_edges(lowest_frequency)
-    return np.add.reduceat(grid.poisson(np.arange(edges[0], edges[-1])), edges[:-1] - edges[0])
+    chances = np.add.reduceat(grid.poisson(np.arange(edges[0], edges[-1])), edges[:-1] - edges[0])
+    # The floor keeps logarithms finite and products clear of slow subnormal numbers.
+    return np.maximum(chances, 1e-100)
 
 
 def binned_counts(sample: Sample, lowest_frequency: int) -> Floats:

@@ -1,117 +1,168 @@
-"""The prior: a mixture of Gaussian laws for the log number of species at each node of the grid.
+"""The prior: a mixture of smooth shapes for the number of species at each node of the grid.
 
 In a long-tailed community, species per unit of log λ fall as λ^(-α), and the exponent α drifts with
 log λ: it is constant for a power law, zero for Fisher's log-series, and linear for a lognormal.
+A floored community is long-tailed down to its rarest species. An even one is a narrow bell.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from gibbs.data.sample import Sample
 from gibbs.forecast.auto.grid import Grid
-from gibbs.numerics.arrays import Floats
+from gibbs.numerics.arrays import Floats, Ints
 
 # The values of log λ between which the exponent is linear.
 KNOTS = np.array([-16, -10, -6.5, -4.5, -3, -2, -1, 0, 1, 2, 3, 4.5])
-DIMENSION = len(KNOTS) + 1
+# A shape's coordinates: its two ends, its rise, then the exponent's main principal components.
+_COMPONENTS = 10
+DIMENSION = 3 + _COMPONENTS
 
 
-@dataclass(frozen=True)
-class Tail:
-    """A law for the exponent: a level, plus a trend in log λ, plus Ornstein-Uhlenbeck wander."""
+class Tail(NamedTuple):
+    """A Gaussian law for the exponent: a level, a trend in log λ, and Ornstein-Uhlenbeck wander.
+
+    The level falls by `depth` as the sample grows e-fold against the community's common species.
+    Among those, the exponent has further independent noise of `common_sd`, and it climbs by about
+    `rise` where they run out.
+    """
 
     weight: float
     level: float
     level_sd: float
+    depth: float
     trend: float
     trend_sd: float
     wander_sd: float
+    common_sd: float
+    rise: float
 
 
-TAILS = (
-    Tail(0.45, 0.05, 0.2, 0.04, 0.04, 0.15),
-    Tail(0.25, 0.55, 0.25, 0.04, 0.03, 0.12),
-    Tail(0.10, 0.2, 0.7, 0.25, 0.2, 0.15),
-    Tail(0.03, 0.5, 0.8, 0.1, 0.1, 1.0),
+OPEN_TAILS = (
+    Tail(0.46, 0.07, 0.18, 0.025, 0.015, 0.03, 0.1, 0.1, 3.5),
+    Tail(0.15, 0.5, 0.25, 0.0, 0.04, 0.03, 0.2, 0.4, 2.5),
+    Tail(0.06, 0.8, 0.25, 0.0, 0.0, 0.02, 0.08, 0.2, 0.3),
+    Tail(0.02, 0.4, 0.4, 0.0, 0.02, 0.03, 0.2, 4.0, 2.0),
+    Tail(0.01, 0.5, 0.8, 0.0, 0.1, 0.1, 1.0, 0.1, 2.0),
 )
-WANDER_RANGE = 3.0
+# The geometric series ends abruptly at both its rarest and its commonest species.
+GEOMETRIC = Tail(0.2, 0.02, 0.15, 0.0, 0.0, 0.02, 0.06, 0.1, 0.0)
+# Zipf's law over finitely many species ends abruptly at the rarest.
+FINITE_ZIPF = Tail(0.1, 0.9, 0.3, 0.0, 0.0, 0.02, 0.06, 0.1, 0.3)
+WANDER_RANGE = 2.5
+# An abrupt end is logistic, and its place is normal; all of these are in steps of the grid.
+FLOORS, END_SD, END_SHARPNESS = np.array([-28.0, -23.0, -19.0, -15.0, -10.0]), 2.2, 0.35
+_END_SLOPE = END_SD / END_SHARPNESS
+_NO_END = 1e4
 
-# Communities whose rarest species has one of these values of log λ.
-FLOORED = Tail(0.1, 0.5, 0.6, 0.0, 0.02, 0.08)
-FLOORS = np.array([-4.5, -3.5, -2.7, -2.1, -1.55, -1.05, -0.6, -0.2, 0.2, 0.7, 1.3])
-
-# Even communities: a bell over the grid's nodes, of these standard deviations in steps.
-EVEN_WEIGHT = 0.07
-EVEN_WIDTHS = np.array([0.6, 1.5, 3.0])
-EVEN_CENTRE, EVEN_CENTRE_SD = -5.0, 14.0
+# Lognormal communities: the standard deviation of log λ, and its weight.
+LOGNORMALS = {0.0: 0.1, 0.5: 0.02, 1.0: 0.03, 1.5: 0.03, 2.2: 0.02}
 
 
 @dataclass(frozen=True)
 class Shapes:
-    """In shape s, the log species at the nodes are `means[s] + z @ loadings[s]`, up to a constant.
-
-    z is standard normal; the search for its mode begins at `starts[s]`.
-    """
+    """Each shape maps a standard normal point to the log species at the nodes, up to a constant."""
 
     log_weights: Floats
     means: Floats
     loadings: Floats
-    starts: Floats
+    # How far each node lies inside the mean place of each of a shape's two ends, in logits.
+    clearances: Floats
+
+    def species(self, which: Ints | int, points: Floats) -> Floats:
+        """Relative numbers of species at `points`, in one shape or in one for each point."""
+        loadings = self.loadings[which]
+        tilt = points @ loadings if loadings.ndim == 2 else (points[:, None] @ loadings)[:, 0]
+        species = self.means[which] + tilt
+        species -= species.max(axis=1, keepdims=True)
+        np.exp(np.maximum(species, -200, out=species), out=species)
+        for end in range(2):
+            clearances = self.clearances[which, end]
+            if clearances.min() < 0:
+                logits = _END_SLOPE * points[:, end, None] - clearances
+                species /= 1 + np.exp(np.clip(logits, -40, 75, out=logits), out=logits)
+        return species
+
+    def slopes(self, which: Ints, points: Floats) -> Floats:
+        """The derivatives of log `species`, by point, coordinate and node."""
+        slopes = self.loadings[which]
+        logits = _END_SLOPE * points[:, :2, None] - self.clearances[which]
+        slopes[:, :2] = -_END_SLOPE * expit(logits)
+        return slopes
 
 
 def prior_shapes(sample: Sample, grid: Grid) -> Shapes:
-    """The prior, scaled to the abundance at which this sample's commonest species run out."""
-    log_weights, means, loadings = (part.copy() for part in _fixed_parts(grid))
-    frequencies = sample.frequencies.astype(float)
+    """The prior, on the scale that the sample's common species set."""
+    fixed, depths, rises = _unscaled_shapes(grid)
+    means, loadings, clearances = fixed.means.copy(), fixed.loadings.copy(), fixed.clearances.copy()
+    frequencies, u = sample.frequencies.astype(float), grid.log_abundance
     # The abundance of a random individual's species.
     typical = (frequencies * (frequencies - 1) @ sample.counts + 1) / sample.individuals
-    ceiling = np.log1p(grid.abundance / (2 * typical + 1))
-    long_tailed = slice(0, -len(EVEN_WIDTHS))
-    means[long_tailed] -= 2.0 * ceiling
-    loadings[long_tailed, -1] = 1.2 * ceiling
-    starts = np.zeros((len(means), DIMENSION))
-    centre = np.interp(np.log(typical), grid.log_abundance, grid.steps)
-    starts[long_tailed.stop :, 0] = (centre - EVEN_CENTRE) / EVEN_CENTRE_SD
-    return Shapes(log_weights, means, loadings, starts)
+    tails = len(depths)
+    beyond = np.log1p(grid.abundance / (2 * typical + 1))
+    means[:tails] += np.outer(depths * _saturating(np.log1p(typical) - 3), u)
+    means[:tails] -= np.outer(rises, beyond)
+    loadings[:tails, 2] = np.outer(0.4 * rises + 0.2, beyond)
+    cap = grid.step_at(np.log(2 * typical))
+    clearances[: len(FLOORS), 1] = (cap - grid.steps) / END_SHARPNESS
+
+    # No bell can be narrower than the grid. Tilting one moves its centre.
+    width = np.interp(np.log(typical), u, grid.widths)
+    spreads = np.array(list(LOGNORMALS))[:, None] ** 2
+    variances = spreads + (0.45 * width) ** 2
+    offsets = u - np.log(typical)
+    means[tails:] = np.log(grid.widths) - 0.5 * (offsets + 1.5 * spreads) ** 2 / variances
+    # With few repeats, the sample says little about the typical abundance.
+    centre_sd = np.hypot(1.5 * width, min(6 / (typical * sample.individuals), 2))
+    loadings[tails:, 2] = offsets * np.hypot(0.25, centre_sd / variances)
+    loadings[tails:, 3] = 0.12 * offsets**2 * spreads / variances**2
+    return Shapes(fixed.log_weights, means, loadings, clearances)
 
 
 @cache
-def _fixed_parts(grid: Grid) -> tuple[Floats, Floats, Floats]:
-    shapes = [(tail.weight, *_long_tailed(tail, grid)) for tail in TAILS]
-    for floor, span in zip(FLOORS, np.gradient(FLOORS), strict=True):
-        mean, loadings = _long_tailed(FLOORED, grid)
-        above = np.clip((grid.log_abundance - floor) / grid.widths + 0.5, 1e-300, 1)
-        weight = FLOORED.weight * span / np.gradient(FLOORS).sum()
-        shapes.append((weight, mean + np.log(above), loadings))
-    for width in EVEN_WIDTHS:
-        # Tilting a bell moves its centre.
-        offset = grid.steps - EVEN_CENTRE
-        loadings = np.zeros((DIMENSION, len(offset)))
-        loadings[0] = offset * EVEN_CENTRE_SD / width**2
-        shapes.append((EVEN_WEIGHT / len(EVEN_WIDTHS), -0.5 * (offset / width) ** 2, loadings))
-    weights, means, all_loadings = (np.array(part) for part in zip(*shapes, strict=True))
-    return np.log(weights), means, all_loadings
+def _unscaled_shapes(grid: Grid) -> tuple[Shapes, Floats, Floats]:
+    """What no sample changes, with the lognormals left blank; and the tails' depths and rises."""
+    floored = [tail._replace(weight=tail.weight / len(FLOORS)) for tail in (GEOMETRIC, FINITE_ZIPF)]
+    tails = [tail for tail in floored for _ in FLOORS] + list(OPEN_TAILS)
+    size = len(tails) + len(LOGNORMALS)
+    means = np.zeros((size, len(grid.steps)))
+    loadings = np.zeros((size, DIMENSION, len(grid.steps)))
+    clearances = np.full((size, 2, len(grid.steps)), _NO_END)
+    floors = np.tile(FLOORS, len(floored))
+    clearances[: len(floors), 0] = (grid.steps - floors[:, None]) / END_SHARPNESS
+    integrals = _knot_integrals(grid)
+    for row, tail in enumerate(tails):
+        exponents = tail.level + tail.trend * _saturating(KNOTS)
+        means[row] = np.log(grid.widths) - exponents @ integrals
+        loadings[row, 3:] = -_principal_components(tail) @ integrals
+    log_weights = np.log([*(tail.weight for tail in tails), *LOGNORMALS.values()])
+    depths, rises = np.array([(tail.depth, tail.rise) for tail in tails]).T
+    return Shapes(log_weights, means, loadings, clearances), depths, rises
 
 
-def _long_tailed(tail: Tail, grid: Grid) -> tuple[Floats, Floats]:
-    covariance = (
+@lru_cache(64)
+def _principal_components(tail: Tail) -> Floats:
+    """Rows whose standard normal sum is the exponent's departure from its mean, largest first."""
+    variances, directions = np.linalg.eigh(
         tail.level_sd**2
         + tail.trend_sd**2 * np.outer(_saturating(KNOTS), _saturating(KNOTS))
         + tail.wander_sd**2 * np.exp(-np.abs(KNOTS[:, None] - KNOTS) / WANDER_RANGE)
+        + np.diag((tail.common_sd * np.clip(KNOTS / 2, 0, 1) ** 2) ** 2)
     )
-    variances, directions = np.linalg.eigh(covariance)
-    factor = (directions * np.sqrt(variances)).T[::-1]
-    integrals = _knot_integrals(grid)
-    mean = np.log(grid.widths) - (tail.level + tail.trend * KNOTS) @ integrals
-    return mean, np.vstack([-factor @ integrals, np.zeros_like(mean)])
+    # Linear algebra libraries differ in the signs that they choose.
+    return (directions * np.sign(directions[0]) * np.sqrt(variances)).T[::-1][:_COMPONENTS]
 
 
 def _saturating(log_abundance: Floats) -> Floats:
+    """No trend is followed for more than six e-folds."""
     return 6 * np.tanh(log_abundance / 6)
 
 
+@cache
 def _knot_integrals(grid: Grid) -> Floats:
     """The integral from log λ = 0 to each node of each knot's hat function."""
     path = grid.log_abundance[:, None] * (np.arange(200) + 0.5) / 200
