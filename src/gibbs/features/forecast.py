@@ -120,7 +120,7 @@ def _fit_rare_species(incidence: Incidence, rng: np.random.Generator) -> Presenc
     """A posterior over all α from the Poisson counts Q_r, each weighted by how far to trust it."""
     family, n = FAMILIES["gibbs"], incidence.sites
     frequencies = np.arange(1, min(n, _HIGHEST_FREQUENCY) + 1)
-    counts = np.array([incidence.count(frequency) for frequency in frequencies])
+    counts = np.array([incidence.count(frequency) for frequency in frequencies.tolist()])
     overdispersion, unevenness = _site_unevenness(incidence, rng)
     misfit = _MISFIT * np.maximum(frequencies - 2, 0) ** 1.5
     trust = 1 / (overdispersion + np.cumsum(counts) / frequencies * misfit**2)

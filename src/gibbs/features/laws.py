@@ -30,7 +30,7 @@ class CountLaw(Law):
         return np.where(inside, self._log_pmf(np.where(inside, counts, 0)), -np.inf)[()]
 
     def pmf(self, value: ArrayLike) -> Floats:
-        return np.exp(self.log_pmf(value)) + self.probability_never * np.isposinf(value)
+        return np.exp(self.log_pmf(value)) + self.probability_never * np.equal(value, np.inf)
 
 
 class Poisson(CountLaw):

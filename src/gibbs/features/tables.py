@@ -65,7 +65,7 @@ def forecast_table(
         more_sites = sorted({1, *(max(round(share * sites), 1) for share in _DEFAULT_MULTIPLES)})
     far = f"Beyond {_FAR_MULTIPLE} times the sites surveyed, the model's tail matters most."
     rows = []
-    for more in as_counts(more_sites, "numbers of further sites").ravel():
+    for more in as_counts(more_sites, "numbers of further sites").ravel().tolist():
         law = forecast.new_species(more)
         notes = [*forecast.notes, far] if more > _FAR_MULTIPLE * sites else forecast.notes
         rows.append((forecast.model, more, law.median(), *law.interval(), " ".join(notes)))
