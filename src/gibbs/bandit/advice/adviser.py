@@ -1,0 +1,68 @@
+"""The loop of a survey in progress: observe, then recommend."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from gibbs.bandit.advice.settings import POOLED
+from gibbs.bandit.advice.tables import advice_tables
+from gibbs.data.survey import Survey
+from gibbs.numerics.arrays import as_counts
+from gibbs.numerics.seeds import Seed
+
+
+class Advice(NamedTuple):
+    ranking: pd.DataFrame
+    plan: pd.DataFrame
+    diagnostics: pd.DataFrame
+
+    @property
+    def site(self) -> str:
+        """The site to sample next; a ValueError gives the reason if there is no sound advice."""
+        first = self.ranking.iloc[0]
+        if pd.isna(first["rank"]):
+            raise ValueError(first["note"])
+        return str(first["site"])
+
+
+class Adviser:
+    """Holds a growing survey. `settings` are those of `advice_tables`."""
+
+    def __init__(self, survey: Survey | None = None, rng: Seed = None, **settings: Any) -> None:
+        self.survey = survey or Survey(csr_array((0, 0), dtype=np.int64), (), ())
+        self._rng, self._settings = np.random.default_rng(rng), settings
+        self._batch_sizes: dict[str, list[int]] = {}
+
+    def observe(self, site: str, found: Mapping[str, int] | Iterable[str]) -> None:
+        """Add one batch: counts by species, or one name an individual. The site may be new."""
+        if (site := str(site)) == POOLED or self.survey.presence:
+            raise ValueError(f"a batch needs a survey of counts, and a site other than {POOLED!r}")
+        if not isinstance(found, Mapping | pd.Series):
+            found = Counter([found] if isinstance(found, str) else found)
+        batch = dict(found)
+        names, counts = list(map(str, batch)), as_counts(list(batch.values()), "counts")
+        sites = tuple(dict.fromkeys((*self.survey.sites, site)))
+        species = {name: i for i, name in enumerate(dict.fromkeys((*self.survey.species, *names)))}
+        table = self.survey.counts.copy()
+        table.resize((len(sites), len(species)))
+        cells = ([sites.index(site)] * len(names), [species[name] for name in names])
+        table += csr_array((counts, cells), table.shape, dtype=np.int64)
+        self.survey = Survey(table, sites, tuple(species))
+        self._batch_sizes.setdefault(site, []).append(int(counts.sum()))
+
+    def recommend(self, **settings: Any) -> Advice:
+        """Fit the survey as it stands. `settings` override the adviser's for this call.
+
+        With `batch="random"`, sizes are learnt from the observed batches once there are three.
+        """
+        settings = self._settings | settings
+        if not self.survey.sites:
+            raise ValueError("there is no site yet: observe a batch first")
+        batches = sum(map(np.count_nonzero, self._batch_sizes.values()))
+        if str(settings.get("batch")) == "random" and batches >= 3:
+            settings["batch"] = self._batch_sizes
+        return Advice(*advice_tables(self.survey, rng=self._rng, **settings).values())
