@@ -98,6 +98,23 @@ class Forecast(ABC):
             limited_by_budget=best > most,
         )
 
+    def growth_rate(self, found: int, lag: int) -> float:
+        """R of section 4.2: how much the mean wait for one more species has grown, relatively.
+
+        It compares the wait after `found` new species with that after `found` - `lag`.
+        """
+        lag = as_count(lag, "the lag", minimum=1)
+        found = as_count(found, "the number of species found", minimum=lag)
+        now, before = self.mean_next_wait(found), self.mean_next_wait(found - lag)
+        if before == math.inf:
+            raise ValueError("the mean wait is infinite, so it has no rate of growth")
+        return now / before - 1
+
+    def mean_next_wait(self, found: int) -> float:
+        """The mean wait for one more species after `found` new ones: (4.9) at the mean of (4.7)."""
+        end = self.waiting_time(as_count(found, "the number of species found") + 1).mean()
+        return end - self.waiting_time(found).mean() if found and end < math.inf else end
+
     def total_species(self) -> Law | None:
         """The law of the community's number of species, if the model holds it to be finite."""
         return None

@@ -84,6 +84,14 @@ class Nodes(NamedTuple):
     log_evidence: float
 
 
+class _Window(NamedTuple):
+    """For each row, the ends in t of the posterior's one peak and, roughly, the log of its mass."""
+
+    low: Floats
+    high: Floats
+    log_mass: Floats
+
+
 class Grid:
     """`log_likelihood` takes a column of outer values and rows of inner ones."""
 
@@ -91,40 +99,50 @@ class Grid:
         self, outer: Axis, inner: Axis, log_likelihood: Callable[[Floats, Floats], Floats]
     ) -> None:
         self._outer, self._inner, self._log_likelihood = outer, inner, log_likelihood
-        self._window = _window(outer, 1, lambda t: self._inner_window(t[0])[2][None])[:2]
+        # Each search for the inner parameter's window starts from the last one's findings.
+        self._scouted = (
+            np.array([outer.low, outer.high]),
+            *np.tile([[inner.low], [inner.high]], 2),
+        )
+        self._window = _window(outer, np.array([outer.low]), np.array([outer.high]), self._scout)
 
     def nodes(self, outer_fineness: int = 1, inner_fineness: int = 1) -> Nodes:
-        outer_t, outer_mass = _nodes(self._outer, *self._window, outer_fineness)
-        low, high, _ = self._inner_window(outer_t[0])
-        inner_t, inner_mass = _nodes(self._inner, low, high, inner_fineness)
+        outer_t, outer_mass = _nodes(self._outer, self._window, outer_fineness)
+        inner_t, inner_mass = _nodes(self._inner, self._inner_window(outer_t[0]), inner_fineness)
         outer, inner = self._outer.value(outer_t.T), self._inner.value(inner_t)
         logs = self._log_likelihood(outer, inner) + outer_mass.T + inner_mass
         log_evidence = float(log_sum(logs.ravel()))
         weights = np.exp(logs - logs.max())
         return Nodes(outer, inner, weights / weights.sum(), log_evidence)
 
-    def _inner_window(self, outer_t: Floats) -> tuple[Floats, Floats, Floats]:
+    def _scout(self, outer_t: Floats) -> Floats:
+        window = self._inner_window(outer_t[0])
+        self._scouted = (outer_t[0], window.low, window.high)
+        return window.log_mass[None]
+
+    def _inner_window(self, outer_t: Floats) -> _Window:
+        known_t, lows, highs = self._scouted
+        after = np.searchsorted(known_t[:-1], outer_t)
+        before = np.maximum(after - 1, 0)
         outer = self._outer.value(outer_t[:, None])
         return _window(
-            self._inner, len(outer), lambda t: self._log_likelihood(outer, self._inner.value(t))
+            self._inner,
+            np.minimum(lows[before], lows[after]),
+            np.maximum(highs[before], highs[after]),
+            lambda t: self._log_likelihood(outer, self._inner.value(t)),
         )
 
 
-def _nodes(axis: Axis, low: Floats, high: Floats, fineness: int) -> tuple[Floats, Floats]:
-    return axis.nodes(low, high, axis.count * fineness if axis.count > 1 else 1)
+def _nodes(axis: Axis, window: _Window, fineness: int) -> tuple[Floats, Floats]:
+    return axis.nodes(window.low, window.high, axis.count * fineness if axis.count > 1 else 1)
 
 
 def _window(
-    axis: Axis, rows: int, log_likelihood: Callable[[Floats], Floats]
-) -> tuple[Floats, Floats, Floats]:
-    """For each row, the ends of the posterior's one peak and, roughly, the log of its mass."""
-    low, high, each = (
-        np.full(rows, float(axis.low)),
-        np.full(rows, float(axis.high)),
-        np.arange(rows),
-    )
+    axis: Axis, low: Floats, high: Floats, log_likelihood: Callable[[Floats], Floats]
+) -> _Window:
+    each = np.arange(len(low))
     if axis.count == 1:
-        return low, high, log_likelihood(np.zeros((rows, 1)))[:, 0]
+        return _Window(low, high, log_likelihood(np.zeros((len(low), 1)))[:, 0])
     while True:
         t = low[:, None] + (high - low)[:, None] * _SCOUTS
         logs = log_likelihood(t) + axis.log_prior(t)
@@ -134,7 +152,7 @@ def _window(
         step = (high - low) * _SCOUTS[1]
         low, high = t[each, first], t[each, last]
         if ((last - first >= 10) | (step < 1e-9)).all():
-            return low, high, log_sum(logs) + np.log(step)
+            return _Window(low, high, log_sum(logs) + np.log(step))
 
 
 def estimate(name: str, values: Floats, weights: Floats) -> Estimate:

@@ -5,7 +5,7 @@ exact in the limits that matter for new species: few draws, rare discoveries, an
 """
 
 import numpy as np
-from scipy.special import betainc, betaincc, ndtr
+from scipy.special import betainc, ndtr
 
 from gibbs.numerics.arrays import Floats
 
@@ -44,5 +44,5 @@ def _right_skewed_cdf(distance: Floats, variance: Floats, ratio: Floats) -> Floa
     wide, narrow = inside & (chance < -1), inside & (chance >= -1)
     cdf[wide] = betainc(other[wide], count[wide], 1 / (1 - chance[wide]))
     small = np.where(binomial, chance, chance / (chance - 1))
-    cdf[narrow] = betaincc(count[narrow], other[narrow], small[narrow])
+    cdf[narrow] = 1 - betainc(count[narrow], other[narrow], small[narrow])
     return cdf

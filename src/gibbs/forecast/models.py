@@ -68,18 +68,20 @@ def fit(
     them first. `sample` may be one count a species.
     """
     sample = _as_sample(sample)
-    if model not in MODELS:
-        raise ValueError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
-    if decimals is not None and not plug_in:
+    if plug_in:
+        return plug_in_forecast(sample, model, decimals)
+    if decimals is not None:
         raise ValueError("only a plug-in fit can be rounded")
     if model == "auto":
-        if plug_in:
-            raise ValueError("auto has no plug-in form; name a model, such as pitman-yor")
         return fit_auto(sample, rng)
-    _require_usable(sample, model)
-    if not plug_in:
-        return PosteriorForecast(model, _NAMED[model].family, sample, rng)
-    prior = _NAMED[model].likeliest(sample)
+    return PosteriorForecast(model, _usable_model(model, sample).family, sample, rng)
+
+
+def plug_in_forecast(sample: Sample, model: str, decimals: int | None = None) -> GibbsForecast:
+    """The forecast under a named model's likeliest prior."""
+    if model == "auto":
+        raise ValueError("auto has no plug-in form; name a model, such as pitman-yor")
+    prior = _usable_model(model, sample).likeliest(sample)
     forecast = predict(prior if decimals is None else _rounded(prior, decimals), sample)
     forecast.model, forecast.notes = model, (_PLUG_IN_NOTE,)
     return forecast
@@ -89,13 +91,16 @@ def _as_sample(sample: Sample | ArrayLike) -> Sample:
     return sample if isinstance(sample, Sample) else Sample.from_abundances(sample)
 
 
-def _require_usable(sample: Sample, model: str) -> None:
+def _usable_model(model: str, sample: Sample) -> _Model:
+    if model not in MODELS:
+        raise ValueError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
     require_informative(sample)
     if (lowest := lowest_reliable_frequency(sample)) > 1:
         raise ValueError(
             f"species seen fewer than {lowest} times seem to have been filtered out, "
             f"and {model} needs them; use the model auto"
         )
+    return _NAMED[model]
 
 
 def _rounded(prior: GibbsPrior, decimals: int) -> GibbsPrior:

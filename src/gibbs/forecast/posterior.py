@@ -18,10 +18,10 @@ from gibbs.numerics.arrays import Floats, Ints
 from gibbs.numerics.laws import Estimate, Law
 from gibbs.numerics.seeds import Seed
 
-_LEAST_WEIGHT = 1e-8
+_LEAST_WEIGHT = 1e-7
 # Neighbouring urns' means may differ by this many standard deviations before steps show in the law.
-_WIDEST_GAP = 1.5
-_FINEST = 16
+_WIDEST_GAP = 2.5
+_MOST_URNS = 2500
 
 
 class PosteriorForecast(Forecast):
@@ -100,7 +100,12 @@ class PosteriorForecast(Forecast):
         spread = variance + (mean - np.repeat(row_mean, np.diff(starts, append=len(rows)))) ** 2
         row_variance = np.add.reduceat(urns.weights * spread, starts) / row_weight
         outer = _gap(row_mean, row_variance, row_weight, np.ones(len(starts) - 1, dtype=bool))
-        return self._mixture(_fineness(outer), _fineness(inner))[0]
+        outer, inner = _fineness(outer), _fineness(inner)
+        while outer * inner * len(rows) > _MOST_URNS and outer * inner > 1:
+            outer, inner = (
+                (outer // 2, inner) if outer > 2 * inner or inner == 1 else (outer, inner // 2)
+            )
+        return self._mixture(outer, inner)[0]
 
 
 def _gap(mean: Floats, variance: Floats, weights: Floats, neighbours: np.ndarray) -> float:
@@ -110,4 +115,4 @@ def _gap(mean: Floats, variance: Floats, weights: Floats, neighbours: np.ndarray
 
 
 def _fineness(gap: float) -> int:
-    return min(2 ** math.ceil(math.log2(max(gap / _WIDEST_GAP, 1))), _FINEST)
+    return 2 ** math.ceil(math.log2(max(gap / _WIDEST_GAP, 1)))

@@ -14,6 +14,7 @@ from gibbs.numerics.arrays import Floats
 from gibbs.numerics.special import log_rising, log_rising_ratio
 
 EXACT_DRAWS = 40
+_ORDER = np.array([[1.0], [2.0], [3.0]])
 
 
 def log_step_rising(start: ArrayLike, step: ArrayLike, length: ArrayLike) -> Floats:
@@ -113,33 +114,26 @@ class Urns:
         Its rising moments are (k + θ/α)_r (θ + n + rα)_m / (θ + n)_m. Cumulants formed from those
         would cancel, so the differences in r of the last ratio's log come from a series.
         """
-        a, alpha = self.fresh, self.alpha
-        first, second, third = self._differences(draws)
-        mean = first * exprel(alpha * first)
-        ratio = 1 + alpha * mean
-        excess = -second * exprel(-(alpha**2) * second)
-        lean = 3 * alpha * excess**2 + alpha**3 * excess**3
-        lean += (1 + alpha**2 * excess) ** 3 * 2 * third * exprel(2 * alpha**3 * third)
-        spread = (a + alpha) * ratio**2 * excess
-        factorial_2 = a * (alpha * mean**2 + spread)
-        factorial_3 = a * (
-            2 * alpha * mean * (alpha * mean**2 + 3 * spread)
-            + (a + alpha) * (a + 2 * alpha) * ratio**3 * lean
-        )
-        return Cumulants(a * mean, a * mean + factorial_2, a * mean + 3 * factorial_2 + factorial_3)
-
-    def _differences(self, draws: float) -> Floats:
-        """Row p - 1: |p-th difference of log (total + rα)_m in r| / ((p - 1)! |α|^p)."""
-        order = np.array([[1.0], [2.0], [3.0]])
+        a, alpha, square = self.fresh, self.alpha, self.alpha**2
         start, leading, correction = self._series
         span = np.log1p(draws / start)
-        return leading * span * exprel((1 - order) * span) - correction * np.expm1(
-            -(order + 1) * span
-        )
+        main = np.vstack([span[0], -np.expm1(-span[1:] * _ORDER[:2]) / _ORDER[:2]])
+        # Row p - 1 is |the p-th difference| / ((p - 1)! |α|^p).
+        first, second, third = leading * main - correction * np.expm1(-(_ORDER + 1) * span)
+        mean = np.expm1(self._step * first) / self._step
+        ratio = 1 + alpha * mean
+        excess = -second * exprel(-square * second)
+        pair = 1 + square * excess
+        lean = alpha * excess**2 * (2 + pair)
+        lean += pair * pair**2 * 2 * third * exprel(2 * alpha * square * third)
+        spread = (a + alpha) * ratio**2
+        factorial_2 = a * (alpha * mean**2 + spread * excess)
+        factorial_3 = 2 * alpha * mean * (alpha * mean**2 + 3 * spread * excess)
+        factorial_3 = a * (factorial_3 + (a + 2 * alpha) * spread * ratio * lean)
+        return Cumulants(a * mean, a * mean + factorial_2, a * mean + 3 * factorial_2 + factorial_3)
 
     @cached_property
     def _series(self) -> tuple[Floats, Floats, Floats]:
-        order = np.array([[1.0], [2.0], [3.0]])
-        start = np.maximum(self.total + order * self.alpha / 2 - 0.5, self.total / 100)
-        leading = start ** (1 - order)
-        return start, leading, order * (order * self.alpha**2 - 1) / 24 * leading / start**2
+        start = np.maximum(self.total + _ORDER * self.alpha / 2 - 0.5, self.total / 100)
+        leading = start ** (1 - _ORDER)
+        return start, leading, _ORDER * (_ORDER * self.alpha**2 - 1) / 24 * leading / start**2
