@@ -11,6 +11,8 @@ POOLING_ROUNDS = 3
 # How many species, and singletons, the expected private share counts for beside a site's own.
 SPECIES_PRIOR_WEIGHT = 60.0
 SINGLETON_PRIOR_WEIGHT = 150.0
+# The doubt in those weights, as the standard deviation of their reciprocal.
+DISPERSION_SD = 0.04
 ODDS_ROUNDS = 4
 
 
@@ -70,8 +72,27 @@ def shrunk_odds(private: Ints, counted: Ints, relative_odds: Floats, prior_weigh
             below += (private[site] + 0.5 / sites) * relative_odds[site] / (1 + odds[site])
         for site in range(sites):
             odds[site] = relative_odds[site] * above / below
+    weight = _weight_from_spread(private, counted, odds, prior_weight)
     for site in range(sites):
-        imagined = prior_weight / (1 + odds[site])
+        imagined = weight / (1 + odds[site])
         shared = counted[site] - private[site] + imagined * odds[site]
         odds[site] = shared / (private[site] + imagined)
     return odds
+
+
+@njit(cache=True, error_model="numpy")
+def _weight_from_spread(private: Ints, counted: Ints, odds: Floats, prior_weight: float) -> float:
+    """Lower the prior's weight where sites differ from it by more than chance.
+
+    A beta-binomial count's squared Pearson residual has mean 1 + (count - 1) / (weight + 1).
+    """
+    information = 2 / DISPERSION_SD**2
+    excess = information / (prior_weight + 1)
+    for site in range(len(private)):
+        count, chance = counted[site], 1 / (1 + odds[site])
+        variance = count * chance * (1 - chance)
+        residual = ((private[site] - count * chance) ** 2 - variance) / (variance + 0.5)
+        damping = count / (1 + count / prior_weight) ** 2
+        excess += damping * residual
+        information += damping * count * variance / (variance + 0.5)
+    return max(information / max(excess, information / (prior_weight + 1)) - 1, 1.0)
