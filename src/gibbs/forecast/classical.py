@@ -32,7 +32,7 @@ def _reach(sample: Sample, more_samples: int) -> float:
 
 
 def _alternating_sum(sample: Sample, weights: Floats, reach: float) -> float:
-    """Σ weight_r (-reach)^(r-1). The highest power is set apart, so overflow gives ±inf, not NaN."""
+    """Σ weight_r (-reach)^(r-1). With the top power set apart, overflow gives ±inf, not NaN."""
     powers = sample.frequencies - 1
     highest = powers[-1] if reach > 1 else 0
     scaled = (weights * (-1.0) ** powers) @ reach ** (powers - highest)

@@ -67,13 +67,25 @@ class PosteriorForecast(Forecast):
         return self._mixture(1, 1)[0].discovery_probability(self.sample, after, frequency)
 
     def _log_likelihood(self, outer: Floats, inner: Floats) -> Floats:
-        """(2.12) times (n - 1)! / ∏ (n_i - 1)!, a factor that keeps it small enough for its digits."""
+        """(2.12) times (n - 1)! / ∏ (n_i - 1)!, which keeps its log small enough to be exact."""
         sample, k = self.sample, self.sample.species
         alpha, first = self._family.urn(outer, inner, k)
-        blocks = log_multisets(1 - alpha[..., None], sample.frequencies - 1.0) @ sample.counts
         weight = log_step_rising(first, alpha, k - 1)
         weight = weight - log_multisets(first + (1 - alpha), np.array(sample.individuals - 1.0))
-        return weight + blocks + self._family.log_prior(outer, inner, k)
+        return weight + self._log_blocks(alpha) + self._family.log_prior(outer, inner, k)
+
+    def _log_blocks(self, alpha: Floats) -> Floats:
+        """log ∏ (1 - α)_(n_i - 1) / (n_i - 1)!. Many close α are read from a polynomial."""
+
+        def exact(position: Floats) -> Floats:
+            sizes = self.sample.frequencies - 1.0
+            return log_multisets(np.exp(position)[..., None], sizes) @ self.sample.counts
+
+        positions = np.log1p(-alpha)
+        low, high = positions.min(), positions.max()
+        if alpha.size < 200 or high - low > 3:
+            return exact(positions)
+        return np.polynomial.Chebyshev.interpolate(exact, 24, (low, high + 1e-3))(positions)
 
     def _mix(self, outer_fineness: int, inner_fineness: int) -> tuple[Urns, Ints]:
         """The urns that matter, and the row of the grid that each is from."""

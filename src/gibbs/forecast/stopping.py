@@ -1,4 +1,4 @@
-"""The sequential stopping rules of section 4.4, which differ in what they take for the missing mass.
+"""The sequential stopping rules of section 4.4, which differ in their missing mass.
 
 Each stops at the first n where [h(K_n + 1) - h(K_n)] times that mass is at most the cost c.
 """

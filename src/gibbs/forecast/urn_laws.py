@@ -19,7 +19,7 @@ from gibbs.numerics.laws import Law
 
 
 class _UrnLaw(Law):
-    """`_centre` and `_spread` are rough values for the mean and deviation of log(X - lowest + 1)."""
+    """`_centre` and `_spread` are roughly the mean and deviation of log(X - lowest + 1)."""
 
     _highest: float
     _centre: float

@@ -54,7 +54,9 @@ class Urns:
 
     def expected_species(self, draws: float) -> float:
         """(k + θ/α) [(θ + n + α)_m / (θ + n)_m - 1], the mean number of new species."""
-        growth = np.expm1(log_rising_ratio(self.total, self._step, draws)) / self._step
+        # The ratio loses more to rounding at a smaller α than it does to this one standing in.
+        alpha = np.where(np.abs(self.alpha) < 1e-10, 1e-10, self.alpha)
+        growth = np.expm1(log_rising_ratio(self.total, alpha, draws)) / alpha
         return min(float(self.weights @ (self.fresh * growth)), draws)
 
     def expected_wait(self, species: int) -> float:
