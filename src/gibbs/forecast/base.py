@@ -5,12 +5,10 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from gibbs.data.sample import Sample
-from gibbs.forecast.search import first_reaching
 from gibbs.numerics.arrays import MAX_COUNT, Floats, as_count
 from gibbs.numerics.laws import Estimate, Law, TabulatedLaw
+from gibbs.numerics.search import first_reaching
 
-# A longer wait is reported as infinite: its cube would overflow.
-LONGEST_WAIT = 1e90
 MAX_RARE_FREQUENCY = 1000
 
 

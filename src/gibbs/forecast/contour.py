@@ -36,9 +36,9 @@ def log_scaled_coefficient(m: ArrayLike, j: ArrayLike, alpha: float, shift: floa
     return logs - gammaln(np.maximum(j, 0) + 1)
 
 
-def log_multisets(x: float, m: Floats) -> Floats:
+def log_multisets(x: ArrayLike, m: ArrayLike) -> Floats:
     """log [(x)_m / m!], which keeps its digits whichever of x and m is the larger."""
-    larger, smaller = np.maximum(x, m + 1), np.minimum(x, m + 1)
+    larger, smaller = np.maximum(x, np.add(m, 1.0)), np.minimum(x, np.add(m, 1.0))
     return log_rising(larger, smaller - 1) - gammaln(smaller)
 
 

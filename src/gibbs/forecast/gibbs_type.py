@@ -10,10 +10,10 @@ from scipy.special import gammaln
 from gibbs.data.sample import Sample
 from gibbs.forecast.base import Forecast
 from gibbs.forecast.contour import log_multisets, log_scaled_coefficient
-from gibbs.forecast.search import first_reaching
-from gibbs.forecast.series import Series, SeriesLaw
 from gibbs.numerics.arrays import MAX_COUNT, Floats, as_count, as_counts
 from gibbs.numerics.laws import Estimate, Law
+from gibbs.numerics.search import first_reaching
+from gibbs.numerics.series import Series, SeriesLaw
 from gibbs.numerics.special import log_rising
 from gibbs.priors.base import GibbsPrior
 from gibbs.priors.finite import FiniteMixture, Gnedin, NegativeBinomialMixture, PoissonMixture
@@ -172,4 +172,4 @@ class GibbsForecast(Forecast):
             return ways + self._log_weight_ratio(after + 1, new + is_new)
 
         total = Series(log_term, min(int(not shift), most), most, fineness=fineness).log_total
-        return factor / (after + 1) * math.exp(total + log_multisets(own + 1, np.array(gain)))
+        return factor / (after + 1) * math.exp(total + log_multisets(own + 1, gain))

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gibbs.data.sample import Sample
-from gibbs.forecast.base import LONGEST_WAIT
 from gibbs.forecast.contour import log_multisets
 from gibbs.forecast.gibbs_type import GibbsForecast
 from gibbs.forecast.urn_laws import NewSpeciesLaw, WaitLaw
 from gibbs.forecast.urns import Urns, log_step_rising
 from gibbs.numerics.arrays import Floats
 from gibbs.numerics.laws import Law, TabulatedLaw
+from gibbs.numerics.series import LONGEST_WAIT
 from gibbs.priors.pitman_yor import PitmanYor
 
 # The exact terms lose digits to rounding past these sizes; the law from cumulants takes over.
@@ -32,7 +32,7 @@ class PitmanYorForecast(GibbsForecast):
 
     def _log_weight_ratio(self, draws: ArrayLike, new: ArrayLike) -> Floats:
         gained = log_step_rising(self._fresh, self.prior.alpha, new)
-        return gained - log_multisets(self._total, np.asarray(draws, dtype=float))
+        return gained - log_multisets(self._total, draws)
 
     def _new_species(self, more_samples: int) -> Law:
         if not self._most_new:

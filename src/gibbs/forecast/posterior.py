@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from gibbs.data.sample import Sample
-from gibbs.forecast.base import LONGEST_WAIT, Forecast
+from gibbs.forecast.base import Forecast
 from gibbs.forecast.contour import log_multisets
 from gibbs.forecast.families import Family
 from gibbs.forecast.gibbs_type import expected_spectrum
@@ -17,6 +17,7 @@ from gibbs.forecast.urns import Urns, log_step_rising
 from gibbs.numerics.arrays import Floats, Ints
 from gibbs.numerics.laws import Estimate, Law
 from gibbs.numerics.seeds import Seed
+from gibbs.numerics.series import LONGEST_WAIT
 
 _LEAST_WEIGHT = 1e-7
 # Neighbouring urns' means may differ by this many standard deviations before steps show in the law.
@@ -71,7 +72,7 @@ class PosteriorForecast(Forecast):
         sample, k = self.sample, self.sample.species
         alpha, first = self._family.urn(outer, inner, k)
         weight = log_step_rising(first, alpha, k - 1)
-        weight = weight - log_multisets(first + (1 - alpha), np.array(sample.individuals - 1.0))
+        weight = weight - log_multisets(first + (1 - alpha), sample.individuals - 1)
         return weight + self._log_blocks(alpha) + self._family.log_prior(outer, inner, k)
 
     def _log_blocks(self, alpha: Floats) -> Floats:

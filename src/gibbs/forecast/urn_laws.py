@@ -10,12 +10,12 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtri
 
-from gibbs.forecast.base import LONGEST_WAIT
 from gibbs.forecast.katz import katz_cdf
-from gibbs.forecast.search import first_reaching
 from gibbs.forecast.urns import EXACT_DRAWS, Urns
 from gibbs.numerics.arrays import Floats
 from gibbs.numerics.laws import Law
+from gibbs.numerics.search import first_reaching
+from gibbs.numerics.series import LONGEST_WAIT
 
 
 class _UrnLaw(Law):
@@ -26,7 +26,7 @@ class _UrnLaw(Law):
     _spread: float
 
     def __init__(self, urns: Urns) -> None:
-        self._urns = urns
+        self.urns = urns
         self._cumulants = cache(urns.cumulants)
         self._cached_cdf = cache(self._cdf_at)
 
@@ -38,9 +38,9 @@ class _UrnLaw(Law):
         if species >= draws:
             return 1.0
         if draws <= EXACT_DRAWS:
-            return float(self._urns.early_cdf[int(draws), int(species)])
+            return float(self.urns.early_cdf[int(draws), int(species)])
         each = katz_cdf(species, *self._cumulants(draws))
-        return min(float(self._urns.weights @ np.where(species < self._urns.unseen, each, 1)), 1.0)
+        return min(float(self.urns.weights @ np.where(species < self.urns.unseen, each, 1)), 1.0)
 
     def _cdf(self, values: Floats) -> Floats:
         return np.array([self._cached_cdf(min(value, self._highest)) for value in values])
@@ -66,7 +66,7 @@ class NewSpeciesLaw(_UrnLaw):
         self._centre = math.log1p(mean) - self._spread**2 / 2
 
     def mean(self) -> float:
-        return self._urns.expected_species(self._highest)
+        return self.urns.expected_species(self._highest)
 
     def _cdf_at(self, value: float) -> float:
         return self._at_most(value, self._highest)
@@ -82,7 +82,7 @@ class WaitLaw(_UrnLaw):
         self._spread = math.sqrt(urns.weights @ (logs - self._centre) ** 2 + 1 / species)
 
     def mean(self) -> float:
-        return self._urns.expected_wait(self.lowest)
+        return self.urns.expected_wait(self.lowest)
 
     def _cdf_at(self, value: float) -> float:
         return 1 - self._at_most(self.lowest - 1, value)

@@ -90,7 +90,7 @@ class Urns:
         return min(float(chance), 1.0)
 
     def _gain(self, seen: ArrayLike, gain: ArrayLike, draws: int) -> Floats:
-        own, others = seen - self.alpha, np.subtract(draws, gain)
+        own, others = np.subtract(seen, self.alpha), np.subtract(draws, gain)
         rest = np.maximum(self.total - own, 1e-15 * self.total)
         ways = log_rising(others + 1, gain) - gammaln(np.add(gain, 1))
         hits = log_rising(own + 1, gain) - log_rising(self.total + others, np.add(gain, 1))

@@ -73,7 +73,7 @@ def _play(
     for setting in utilities:
 
         def utility(species: Ints, power: float = setting["power"]) -> Floats:
-            return species**power
+            return species.astype(float) ** power
 
         for cost in setting["costs"]:
             stops = {

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import betaln, gammaln, pdtr
 
-from gibbs.forecast.search import first_reaching
-from gibbs.forecast.series import SeriesLaw
+from gibbs.numerics.search import first_reaching
+from gibbs.numerics.series import SeriesLaw
 
 
 @pytest.mark.parametrize("rate", [0.01, 3, 400, 1e7])

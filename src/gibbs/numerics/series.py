@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gibbs.forecast.base import LONGEST_WAIT
 from gibbs.numerics.arrays import Floats
 from gibbs.numerics.laws import Law
 
@@ -19,7 +18,9 @@ _SCOUTS = 40
 _SPACING = 0.15
 _STENCIL = 8
 _CELLS_A_TERM = 12
-MAX_ENUMERATED = 50_000
+_MOST_ENUMERATED = 50_000
+# A longer wait is reported as infinite: its cube would overflow.
+LONGEST_WAIT = 1e90
 
 
 class Series:
@@ -75,7 +76,8 @@ class Series:
         """About `count` whole numbers from `first` to `last`; all of them if they are few."""
         if last - first < 1.5 * count:
             return np.arange(first, last + 1.0)
-        positions = np.linspace(*self._position(np.array([first, last])), int(count))[1:-1]
+        low, high = self._position(np.array([first, last]))
+        positions = np.linspace(low, high, int(count))[1:-1]
         inner = self._before + (self._after - self._before) / (1 + np.exp(-positions))
         return np.unique(np.concatenate([[first, last], np.clip(inner.round(), first, last)]))
 
@@ -118,14 +120,16 @@ class Series:
         return np.minimum(logs, 50.0)
 
 
-def summed(log_term: LogTerm, lowest: float, highest: float, total: float, tilt: int = 0) -> Series:
+def _summed(
+    log_term: LogTerm, lowest: float, highest: float, total: float, tilt: int = 0
+) -> Series:
     """The series of terms that should sum to `total`, taken ever more finely until they do."""
 
     def attempts() -> Iterator[Series]:
         yield Series(log_term, lowest, highest, tilt)
         yield Series(log_term, lowest, highest, tilt, fineness=3)
-        if highest - lowest <= MAX_ENUMERATED:
-            yield Series(log_term, lowest, highest, tilt, fineness=MAX_ENUMERATED / _SCOUTS)
+        if highest - lowest <= _MOST_ENUMERATED:
+            yield Series(log_term, lowest, highest, tilt, fineness=_MOST_ENUMERATED / _SCOUTS)
 
     for series in attempts():
         if abs(math.exp(min(series.log_total, 1)) - total) < 1e-7:
@@ -150,13 +154,13 @@ class SeriesLaw(Law):
         mean: float | None = None,
     ) -> None:
         self.lowest, self.probability_never = lowest, 1 - ever
-        self._log_pmf, self._highest, self._ever = log_pmf, highest, ever
+        self._log_pmf, self._highest, self._ever = log_pmf, float(highest), ever
         self._open_ended, self._mean = open_ended, mean
 
     @cached_property
     def series(self) -> Series:
         tilt = int(self._open_ended and self._mean is None)
-        return summed(self._log_pmf, self.lowest, self._highest, self._ever, tilt)
+        return _summed(self._log_pmf, self.lowest, self._highest, self._ever, tilt)
 
     @cached_property
     def _within(self) -> float:
@@ -177,6 +181,8 @@ class SeriesLaw(Law):
 
     def pmf(self, value: ArrayLike) -> Floats:
         values = np.asarray(value, dtype=float)
+        if np.isnan(values).any():
+            raise ValueError("a law cannot be evaluated at NaN")
         inside = (values >= self.lowest) & (values <= self._highest) & (values == np.floor(values))
         result = np.where(values == math.inf, self.probability_never, 0.0)
         if inside.any():
