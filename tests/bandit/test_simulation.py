@@ -85,8 +85,10 @@ def test_the_tables_agree_with_the_runs():
     curve = by_draw[by_draw.strategy == "uniform"].set_index("draws")
     assert list(curve.index) == [0, 5, 10, 15, 20]
     assert curve.new_species[20] == pytest.approx(totals.new_species["uniform"])
-    band = stats.ttest_1samp(regret, 0).confidence_interval()
-    assert (curve.regret_lower_95[20], curve.regret_upper_95[20]) == pytest.approx(band)
+    expected_regret = chunk.expected_species[:, 0] - chunk.expected_species[:, 3]
+    band = stats.ttest_1samp(expected_regret, 0).confidence_interval()
+    ends = curve.loc[20, ["expected_regret_lower_95", "expected_regret_upper_95"]]
+    assert tuple(ends) == pytest.approx(band, abs=0.01)
     assert set(pulls([chunk], runs=2).groupby(["strategy", "run"]).pulls.sum()) == {4}
 
 

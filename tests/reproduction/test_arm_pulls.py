@@ -32,7 +32,7 @@ def test_a_table_shows_the_first_runs_of_the_printed_strategies(chunk, published
 
 def test_shares_and_claims_are_set_beside_the_printed_ones(chunk, published):
     checks = {check.item: check for check in arm_pull_tables([chunk], published).checks}
-    assert len(checks) == 7
+    assert len(checks) == 8
     uniform = checks["Table 5.6: share of pulls on the best arms, uniform"]
     binomial_error = (0.25 * 0.75 / 30 * (1 / 20 + 1 / 25)) ** 0.5
     assert uniform.tolerance == pytest.approx(3 * binomial_error, rel=0.3)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from gibbs.numerics.arrays import Floats, Ints
 
 ORACLE = "oracle"
+# Curves of expected regret are summed in whole hundredths of a species.
+REGRET_SCALE = 100
 _IDENTITY = ("scenario", "data", "batch", "strategies", "labels")
 _BY_RUN = ("runs", "arms", "best", "pulls", "new_species", "expected_species")
 
@@ -31,7 +33,7 @@ class Chunk:
     pulls: NDArray[np.int32]  # run × strategy × arm
     new_species: Ints  # run × strategy
     expected_species: Floats  # run × strategy: the chosen arms' true expected yields, summed
-    curve_sums: Ints  # (discoveries, regret) × (sum, sum of squares) × strategy × step
+    curve_sums: Ints  # (discoveries, expected regret) × (sum, sum of squares) × strategy × step
 
     def save(self, path: str | PathLike[str]) -> None:
         identity = json.dumps({name: getattr(self, name) for name in _IDENTITY})
@@ -42,9 +44,10 @@ class Chunk:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         with np.load(path, allow_pickle=False) as stored:
-            fields = dict(stored)
+            fields: dict[str, Any] = dict(stored)
         fields |= json.loads(str(fields.pop("identity")))
-        return cls(**fields | {name: tuple(fields[name]) for name in ("strategies", "labels")})
+        fields |= {name: tuple(fields[name]) for name in ("strategies", "labels")}
+        return cls(**fields)
 
     def best_arms_share(self) -> Floats:
         """The share of pulls that went to the best arms, by run and strategy."""
@@ -70,7 +73,8 @@ def _joined(chunks: Sequence[Chunk]) -> Chunk:
     if len(np.unique(runs)) < len(runs):
         raise ValueError(f"the chunks of {first.scenario} repeat a run")
     order = runs.argsort()
-    arrays = {
+    arrays: dict[str, Any] = {
         name: np.concatenate([getattr(chunk, name) for chunk in chunks])[order] for name in _BY_RUN
     }
-    return replace(first, **arrays | {"curve_sums": sum(chunk.curve_sums for chunk in chunks)})
+    arrays["curve_sums"] = sum(chunk.curve_sums for chunk in chunks)
+    return replace(first, **arrays)

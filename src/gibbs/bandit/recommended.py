@@ -85,9 +85,8 @@ def _private_share(tally: Tally, typical_now: Floats, typical_next: Floats) -> F
     so their prior comes from all the site's species, and that of the species from how many are
     known only elsewhere. Deeper samples meet rarer species, which are less often shared.
     """
-    species_odds = shrunk_odds(
-        tally.private_species, tally.species, tally.absent_species + 1.0, SPECIES_PRIOR_WEIGHT
-    )
+    exposure = tally.absent_species.astype(float) + 1
+    species_odds = shrunk_odds(tally.private_species, tally.species, exposure, SPECIES_PRIOR_WEIGHT)
     power = _rarity_power(tally)
     odds = shrunk_odds(
         tally.private_singletons,

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gibbs.bandit.chunk import ORACLE, Chunk
+from gibbs.bandit.chunk import ORACLE, REGRET_SCALE, Chunk
 from gibbs.bandit.populations import Scenario, SurveyScenario, ZipfScenario
 from gibbs.bandit.strategies import Strategy, Tuning, find_strategy
 from gibbs.bandit.trial import Design, Trial, Truth
 from gibbs.data.survey import Survey
 from gibbs.hierarchy.franchise import Hyperprior
-from gibbs.numerics.arrays import Ints, as_counts
+from gibbs.numerics.arrays import Floats, Ints, as_counts
 from gibbs.numerics.seeds import derive_rng
 
 DEFAULT_STRATEGIES = (
@@ -28,7 +28,7 @@ DEFAULT_STRATEGIES = (
 
 class Outcome(NamedTuple):
     discoveries: Ints  # new species after each step
-    expected_species: float
+    expected_species: Floats  # the same, had each step given its true expected yield
     pulls: Ints
 
 
@@ -38,8 +38,7 @@ def play(strategy: Strategy, trial: Trial, rng: np.random.Generator) -> Outcome:
     for arm, species in enumerate(trial.individuals[:, : design.initial]):
         truth.observe(species)
         strategy.observe(arm, species)
-    known, expected = len(truth.found), 0.0
-    discoveries, pulls = [], [0] * trial.arms
+    known, discoveries, yields, pulls = len(truth.found), [], [], [0] * trial.arms
     for remaining in range(design.draws, 0, -design.batch):
         scores = strategy.scores(remaining)
         (leaders,) = (scores == scores[scores.argmax()]).nonzero()
@@ -48,12 +47,12 @@ def play(strategy: Strategy, trial: Trial, rng: np.random.Generator) -> Outcome:
         arm = int(leaders[rng.integers(len(leaders)) if len(leaders) > 1 else 0])
         start = design.initial + pulls[arm] * design.batch
         species = trial.individuals[arm, start : start + design.batch]
-        expected += truth.expected_yield[arm]
+        yields.append(truth.expected_yield[arm])
         truth.observe(species)
         strategy.observe(arm, species)
         pulls[arm] += 1
         discoveries.append(len(truth.found) - known)
-    return Outcome(np.array(discoveries), expected, np.array(pulls))
+    return Outcome(np.array(discoveries), np.cumsum(yields), np.array(pulls))
 
 
 def build_scenario(settings: Mapping[str, Any], survey: Survey | None = None) -> Scenario:
@@ -118,11 +117,11 @@ def simulate(
             rng = derive_rng(seed, scenario, data, run, name)
             outcomes.append(play(build(trial, rng=rng), trial, rng))
         found, expected, pulls = map(np.array, zip(*outcomes, strict=True))
-        for sums, curves in zip(curve_sums, (found, found[0] - found), strict=True):
+        regret = np.rint((expected[0] - expected) * REGRET_SCALE).astype(np.int64)
+        for sums, curves in zip(curve_sums, (found, regret), strict=True):
             sums += (curves, curves**2)
-        records.append(
-            (list(populations), trial.best, pulls.astype(np.int32), found[:, -1].copy(), expected)
-        )
+        totals = (found[:, -1].copy(), expected[:, -1].copy())
+        records.append((list(populations), trial.best, pulls.astype(np.int32), *totals))
     arms, best, pulls, new_species, expected = map(np.array, zip(*records, strict=True))
     identity = (scenario, data, design.batch, tuple(builders), source.labels)
     return Chunk(*identity, numbers, arms, best, pulls, new_species, expected, curve_sums)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from gibbs.bandit.chunk import Chunk, gather
+from gibbs.bandit.chunk import REGRET_SCALE, Chunk, gather
 from gibbs.numerics.arrays import Floats, Ints
 
 
@@ -20,12 +20,16 @@ def _standard_error(variance: Floats, runs: int) -> Floats:
 
 
 def summary(chunks: Iterable[Chunk]) -> pd.DataFrame:
-    """One row a scenario, kind of data and strategy. Regret is paired with the oracle's run."""
+    """One row a scenario, kind of data and strategy.
+
+    Regret is the shortfall from the oracle in the same run. `expected_regret` has the same mean
+    and less noise: it counts each step's true expected yield in place of the actual one.
+    """
     return _table(chunks, _summary)
 
 
 def curves(chunks: Iterable[Chunk]) -> pd.DataFrame:
-    """Mean discoveries and regret after each step, with 95% confidence bands for the means."""
+    """Mean discoveries and expected regret by step, with 95% confidence bands for the means."""
     return _table(chunks, _curves)
 
 
@@ -44,7 +48,7 @@ def _table(chunks: Iterable[Chunk], rows: Callable[[Chunk], pd.DataFrame]) -> pd
 
 def _summary(chunk: Chunk) -> pd.DataFrame:
     table = pd.DataFrame({"strategy": chunk.strategies, "runs": len(chunk.runs)})
-    measures = {
+    measures: dict[str, Floats | Ints] = {
         "new_species": chunk.new_species,
         "regret": chunk.new_species[:, :1] - chunk.new_species,
         "expected_regret": chunk.expected_species[:, :1] - chunk.expected_species,
@@ -61,7 +65,8 @@ def _curves(chunk: Chunk) -> pd.DataFrame:
     table = index.to_frame(index=False, name=["strategy", "draws"])
     # Each curve starts from zero, before the first step.
     moments = np.insert(chunk.curve_sums, 0, 0, axis=-1).reshape(2, 2, -1) / runs
-    for name, (mean, square) in zip(("new_species", "regret"), moments, strict=True):
+    moments[1] /= [[REGRET_SCALE], [REGRET_SCALE**2]]
+    for name, (mean, square) in zip(("new_species", "expected_regret"), moments, strict=True):
         error = _standard_error(np.maximum(square - mean**2, 0), runs)
         margin = stdtrit(max(runs - 1, 1), 0.975) * error
         table[name] = mean

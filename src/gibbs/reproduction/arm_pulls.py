@@ -20,6 +20,10 @@ _FIGURES = {
 # Sections 5.4.1 and 5.4.2 say that in every figure the first of each pair finds more species.
 _CLAIMS = (("oracle", "hpy-ts"), ("hpy-ts", "good-turing"), ("hpy-ts", "uniform"))
 _STANDARD_ERRORS = 3
+_DIFFERENCES = {
+    "good-turing": " The thesis does not give its constant C.",
+    "hpy-ts": " The thesis's update of α and θ is no valid Gibbs step, and is replaced here.",
+}
 
 
 def arm_pull_tables(
@@ -28,7 +32,7 @@ def arm_pull_tables(
     """The tables whose scenarios are among `chunks`; `published` is the file of printed pulls.
 
     A scenario is compared with print only if it has the printed numbers of arms and pulls, and
-    at least two runs.
+    at least two runs. A share's tolerance is three combined standard errors.
     """
     contests = {(chunk.scenario, chunk.data): chunk for chunk in gather(chunks)}
     printed_pulls = pd.read_csv(published, sep="\t", dtype={"table": str})
@@ -55,17 +59,20 @@ def _as_printed(chunk: Chunk, runs: int) -> pd.DataFrame:
 
 
 def _share_checks(number: str, chunk: Chunk, printed: pd.DataFrame) -> list[Check]:
-    shares = dict(zip(chunk.strategies, chunk.best_arms_share().T, strict=True))
     checks = []
-    for name in filter(shares.__contains__, _PRINTED_STRATEGIES):
-        counts = printed.loc[name].to_numpy()
-        theirs, ours = counts[:, chunk.best[0]].sum(axis=1) / counts.sum(axis=1), shares[name]
-        error = math.hypot(standard_error(theirs), standard_error(ours))
-        note = f"{len(theirs)} printed runs against {len(ours)}; three combined standard errors."
+    for name in filter(chunk.strategies.__contains__, _PRINTED_STRATEGIES):
+        both = (printed.loc[name].to_numpy(), chunk.pulls[:, chunk.strategies.index(name)])
+        shares = [counts / counts[0].sum() for counts in both]
+        measures = {"best arms": [share[:, chunk.best[0]].sum(axis=1) for share in shares]}
         if name == "good-turing":
-            note += " The thesis does not give its constant C."
-        item = f"Table {number}: share of pulls on the best arms, {name}"
-        checks.append(Check(item, theirs.mean(), ours.mean(), _STANDARD_ERRORS * error, note=note))
+            # Section 5.4.1 says that this rule keeps to whichever arm it first prefers.
+            measures["most pulled arm"] = [share.max(axis=1) for share in shares]
+        for arms, (theirs, ours) in measures.items():
+            tolerance = _STANDARD_ERRORS * math.hypot(standard_error(theirs), standard_error(ours))
+            item = f"Table {number}: share of pulls on the {arms}, {name}"
+            note = f"{len(theirs)} printed runs against {len(ours)}, to three standard errors."
+            note += _DIFFERENCES.get(name, "")
+            checks.append(Check(item, theirs.mean(), ours.mean(), tolerance, note=note))
     return checks
 
 

@@ -26,8 +26,8 @@ _PRINTED_INDICES = {
     "shannon": {"BCI": 4.27, "P": 5.25, "S": 3.412, "C": 3.953},
     "simpson": {"BCI": 0.974, "P": 0.988, "S": 0.936, "C": 0.97},
 }
-# Three decimals are printed, less trailing zeros.
-_TOLERANCE = 0.0005
+# One unit of the last printed digit, since the thesis does not always round to the nearest.
+_TOLERANCE = 0.001
 _SWAP = {"BCI": "BCI", "P": "P", "C": "S", "S": "C"}
 _SWAP_NOTE = "The thesis swaps the labels S and C."
 _MISPRINT_NOTE = "With 225 and 759 species, the index cannot exceed 0.46."

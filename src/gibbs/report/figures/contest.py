@@ -1,4 +1,4 @@
-"""Discoveries and regret of the strategies in one scenario: Figures 5.1-5.4, and users' contests."""
+"""Discoveries and regret of the strategies in one scenario, as in Figures 5.1-5.4."""
 
 from itertools import cycle
 
@@ -42,7 +42,7 @@ def contest_figure(curves: pd.DataFrame, scenario: str) -> Figure:
     figure, axes = panels(rows=2, columns=len(kinds), height=2.9)
     spare = cycle(_OTHER_LOOKS)
     looks = {name: _LOOKS.get(name) or next(spare) for name in curves.strategy.unique()}
-    for row, measure in zip(axes.reshape(2, -1), ("new_species", "regret"), strict=True):
+    for row, measure in zip(axes.reshape(2, -1), ("new_species", "expected_regret"), strict=True):
         for panel, kind in zip(row, kinds, strict=True):
             _draw(panel, curves[curves.data == kind], measure, looks)
             panel.set_ylim(_limits(curves, measure))
@@ -50,7 +50,7 @@ def contest_figure(curves: pd.DataFrame, scenario: str) -> Figure:
         batch = np.unique(curves.draws[curves.data == kind])[1]
         panel.set_title(_TITLES[kind] + f", batches of {batch}" * int(batch > 1))
     axes[0].set_ylabel("New species")
-    axes[len(kinds)].set_ylabel("Regret: species behind the oracle")
+    axes[len(kinds)].set_ylabel("Expected regret (species)")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
 
@@ -59,7 +59,7 @@ def _draw(axes: Axes, curves: pd.DataFrame, measure: str, looks: dict[str, tuple
     for name, curve in curves.groupby("strategy", sort=False):
         colour, dashes = looks[name]
         lower, upper = curve[f"{measure}_lower_95"], curve[f"{measure}_upper_95"]
-        axes.fill_between(curve.draws, lower, upper, color=colour, alpha=BAND_OPACITY / 2, lw=0)
+        axes.fill_between(curve.draws, lower, upper, color=colour, alpha=BAND_OPACITY * 0.7, lw=0)
         height = 3 if dashes == "-" else 2
         axes.plot(curve.draws, curve[measure], color=colour, ls=dashes, label=name, zorder=height)
     axes.set(xlabel="Further individuals sampled", xlim=(0, curves.draws.max()))
@@ -68,8 +68,8 @@ def _draw(axes: Axes, curves: pd.DataFrame, measure: str, looks: dict[str, tuple
 
 def _limits(curves: pd.DataFrame, measure: str) -> tuple[float, float]:
     learning = curves[~curves.strategy.isin(_BLIND)]
-    if measure == "regret" and learning.strategy.nunique() > 1:
+    if measure == "expected_regret" and learning.strategy.nunique() > 1:
         curves = learning
     values = curves[[measure, f"{measure}_lower_95", f"{measure}_upper_95"]]
     lowest, highest = values.min(axis=None), max(values.max(axis=None), 1.0)
-    return (lowest - 0.03 * highest if measure == "regret" else 0.0), 1.04 * highest
+    return (lowest - 0.03 * highest if measure == "expected_regret" else 0.0), 1.04 * highest
