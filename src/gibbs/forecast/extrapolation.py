@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import bdtrc
 
 from gibbs.data.sample import Sample
+from gibbs.forecast.classical import good_toulmin
 from gibbs.numerics.arrays import as_count
 
 
@@ -29,9 +30,9 @@ def smoothed_good_toulmin(sample: Sample, more_samples: int) -> float:
     n, frequencies, counts = sample.individuals, sample.frequencies, sample.counts
     t = more_samples / n
     if t <= 1:
-        weights = t**frequencies
+        estimate = good_toulmin(sample, more_samples)
     else:
         trials = math.ceil(math.log(n * t**2 / (t - 1), 3) / 2)
         frequencies, counts = frequencies[frequencies <= trials], counts[frequencies <= trials]
-        weights = t**frequencies * bdtrc(frequencies - 1, trials, 2 / (t + 2))
-    return float(np.clip(np.where(frequencies % 2, weights, -weights) @ counts, 0, more_samples))
+        estimate = -((-t) ** frequencies * bdtrc(frequencies - 1, trials, 2 / (t + 2))) @ counts
+    return float(np.clip(estimate, 0, more_samples))

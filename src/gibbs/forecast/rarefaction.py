@@ -75,7 +75,7 @@ def _toss(
         tosses = trials[rows, None]
         first = np.clip((tosses * chance).astype(np.int64) - span // 2, 0, None)
         first = np.minimum(first, np.maximum(tosses + 1 - span, 0))
-        # In falling order: numpy gives the last outcome what rounding leaves, so it must be possible.
+        # Falling, since numpy gives the last outcome what rounding leaves: it must be possible.
         outcomes = first + np.arange(span)[::-1]
         log_odds = outcomes * np.log(chance / (1 - chance)) - gammaln(outcomes + 1)
         log_odds -= gammaln(np.maximum(tosses - outcomes + 1, 0))

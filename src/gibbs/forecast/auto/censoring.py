@@ -1,9 +1,34 @@
-"""Whether the rarest species were filtered out of a sample, as denoising pipelines do."""
+"""Whether the rarest species were filtered out of a sample, as denoising pipelines do.
+
+A well-sampled community also lacks singletons, but its spectrum thins out gradually. A filter
+leaves a cliff: the counts above it predict many species below it, and there are almost none.
+"""
+
+import numpy as np
+from scipy.special import pdtr
 
 from gibbs.data.sample import Sample
+from gibbs.forecast.auto.grid import GRID
+from gibbs.forecast.auto.posterior import Posterior
+
+# The highest cliff that is looked for, and that leaves enough of the spectrum to fit.
+HIGHEST_CUT = 25
+# Merging or rarefying a filtered table brings back a few species below the cliff.
+_STRAYS = 0.1
+# How unlikely the lack of singletons must be. Higher cuts are less usual, and need more evidence.
+_SURPRISE = 0.02
 
 
 def lowest_reliable_frequency(sample: Sample) -> int:
     """The lowest frequency that was not filtered: 1 for an ordinary sample."""
-    doubletons = sample.count(2)
-    return 2 if doubletons >= 5 and sample.singletons <= 0.1 * doubletons else 1
+    rare = sample.frequencies <= HIGHEST_CUT
+    frequencies, counts = sample.frequencies[rare], sample.counts[rare]
+    below = np.cumsum(counts) - counts
+    cliffs = np.flatnonzero((frequencies > 1) & (below <= _STRAYS * counts))
+    if not len(cliffs):
+        return 1
+    cut, strays = int(frequencies[cliffs[-1]]), below[cliffs[-1]]
+    species = Posterior(sample, cut).communities().species
+    expected = species @ GRID.poisson(np.arange(1, cut)).sum(axis=0)
+    # Twice the strays, so that a huge sample's small departure from the model is no cliff.
+    return cut if pdtr(2 * strays, expected).mean() < _SURPRISE / (cut - 1) ** 2 else 1

@@ -7,52 +7,74 @@ adds at most one trial, so the count has mean μ(m), never exceeds m and never f
 
 import math
 from collections.abc import Callable
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from scipy.special import betainc, betaln, ndtri
+from scipy.special import betainc, betaln, ndtr, ndtri
 
 from gibbs.numerics.arrays import Floats
 from gibbs.numerics.laws import Law
+from gibbs.numerics.search import first_reaching
+from gibbs.numerics.series import LONGEST_WAIT
 
 # A smaller chance of never finishing is taken as none, so that the mean wait is finite.
 NEGLIGIBLE = 1e-9
-# Beyond this many standard deviations, and as many counts, a binomial tail is below 1e-12.
-_FAR = 9.0
+# With more successes and failures than this, a binomial tail is approximated, to within 1e-4.
+_MANY = 200
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 
 
 class Discovery:
-    """`unseen[j, i]` species of community j are unseen and are drawn at the rate `rates[i]`."""
+    """`unseen[g, j, i]` species of community j in group g are drawn at the rate `rates[g, i]`."""
 
     def __init__(self, unseen: Floats, rates: Floats) -> None:
-        self.unseen, self.rates = unseen, rates
-        self.chance = np.clip(unseen @ -np.expm1(-rates), 1e-300, 1 - 1e-15)
+        self._unseen, self._rates = unseen, rates
+        self.chance = np.clip(self.next_is_new(0), 1e-300, 1 - 1e-15)
+
+    def _total(self, per_species: Floats) -> Floats:
+        return (self._unseen @ per_species[:, :, None]).ravel()
 
     def expected(self, draws: float) -> Floats:
         """μ(m) in each community."""
-        return np.minimum(self.unseen @ -np.expm1(-self.rates * draws), self.chance * draws)
+        return np.minimum(self._total(-np.expm1(-self._rates * draws)), self.chance * draws)
+
+    def next_is_new(self, draws: float) -> Floats:
+        """μ(m + 1) - μ(m) in each community."""
+        return self._total(np.exp(-self._rates * draws) * -np.expm1(-self._rates))
 
     def at_least(self, species: float, expected: Floats) -> float:
         """P(at least `species` are found), where the communities expect to find `expected`."""
-        excess = expected - species
-        open_ = np.abs(excess) < _FAR * (np.sqrt(expected * (1 - self.chance)) + 2)
-        certain = np.count_nonzero(~open_ & (excess > 0))
-        trials = expected / self.chance
-        open_ &= trials > species - 1
-        chance, trials = self.chance[open_], trials[open_]
-        whole = np.floor(trials)
-        failures = whole - species + 1
-        enough = betainc(species, failures, chance)
-        one_short = np.exp(
-            np.minimum(
-                (species - 1) * np.log(chance)
-                + failures * np.log1p(-chance)
-                - betaln(species, failures + 1)
-                - np.log1p(whole),
-                0,
-            )
-        )
-        total = certain + enough.sum() + (trials - whole) * chance @ one_short
+        failures = expected / self.chance - (species - 1)
+        exact = failures > 0
+        total = 0.0
+        if species > _MANY:
+            many = failures > _MANY
+            exact &= ~many
+            total += _smooth_tail(species, failures[many], self.chance[many]).sum()
+        if exact.any():
+            total += _exact_tail(species, failures[exact], self.chance[exact]).sum()
         return min(float(total) / len(expected), 1.0)
+
+
+def _exact_tail(successes: float, failures: Floats, chance: Floats) -> Floats:
+    """P(at least `successes` in `successes` - 1 + `failures` trials, the last one a fraction)."""
+    whole = np.floor(failures)
+    log_one_short = (
+        (successes - 1) * np.log(chance)
+        + whole * np.log1p(-chance)
+        - betaln(successes, whole + 1)
+        - np.log(successes + whole)
+    )
+    last = (failures - whole) * chance * np.exp(np.minimum(log_one_short, 0))
+    return betainc(successes, whole, chance) + last
+
+
+def _smooth_tail(successes: float, failures: Floats, chance: Floats) -> Floats:
+    """`_exact_tail` by the Camp-Paulson approximation, whose cost does not grow with the counts."""
+    root = np.cbrt(failures * chance / (successes * (1 - chance)))
+    a, b = 1 / (9 * successes), 1 / (9 * failures)
+    return ndtr((root * (1 - b) - (1 - a)) / np.sqrt(a + b * root**2))
 
 
 class NewSpecies(Law):
@@ -74,12 +96,20 @@ class NewSpecies(Law):
         return np.array([self._at_most(value) for value in values])
 
     def _quantile(self, probability: float) -> float:
-        size = len(self._expected)
-        noise = ndtri((np.arange(size) * 0.618034 + 0.309) % 1)
+        size = len(self._rough)
+        guess, width = (
+            self._rough[int(probability * size)],
+            np.ptp(self._rough[[size // 6, -size // 6]]),
+        )
+        rising = _score_above(self._at_most, probability)
+        return first_reaching(rising, 0, self._draws, guess + 0.5, 2 * (guess + 1) / (width + 1))
+
+    @cached_property
+    def _rough(self) -> Floats:
+        """One normal draw of the count in each community, sorted: a first guess at its quantiles."""
+        noise = ndtri((np.arange(len(self._expected)) * 0.618034 + 0.309) % 1)
         spread = np.sqrt(self._expected * (1 - self._discovery.chance))
-        rough = np.sort(self._expected + spread * noise)
-        guess, step = rough[int(probability * size)], 0.05 * (rough[-size // 6] - rough[size // 6])
-        return _first_reaching(self._at_most, probability, 0, min(guess, self._draws), step)
+        return np.sort(np.maximum(self._expected + spread * noise, 0))
 
 
 class WaitingTime(Law):
@@ -99,11 +129,10 @@ class WaitingTime(Law):
         head = start + np.arange(8)
         total = start + float((1 - self._cdf(head)).sum())
         edges = np.log(np.unique(np.maximum([start, *marks], head[-1]) + 0.5))
-        nodes, weights = np.polynomial.legendre.leggauss(10)
-        for low, high in zip(edges, edges[1:], strict=False):
-            draws = np.exp(low + (high - low) * (nodes + 1) / 2)
-            total += (high - low) / 2 * float(weights @ (draws * (1 - self._cdf(draws))))
-        return total
+        for low, high in pairwise(edges):
+            draws = np.exp(low + (high - low) * (_NODES + 1) / 2)
+            total += (high - low) / 2 * float(_WEIGHTS @ (draws * (1 - self._cdf(draws))))
+        return float(total)
 
     def _done_by(self, draws: float) -> float:
         return self._discovery.at_least(self.lowest, self._discovery.expected(draws))
@@ -113,40 +142,14 @@ class WaitingTime(Law):
 
     def _quantile(self, probability: float) -> float:
         if probability not in self._quantiles:
-            guess = self.lowest / float(self._discovery.chance.mean())
-            self._quantiles[probability] = _first_reaching(
-                self._done_by, probability, self.lowest, guess, guess / 2
+            quickest = self.lowest / float(self._discovery.chance.mean())
+            self._quantiles[probability] = first_reaching(
+                _score_above(self._done_by, probability), self.lowest, LONGEST_WAIT, quickest, 2.0
             )
         return self._quantiles[probability]
 
 
-def _first_reaching(
-    cdf: Callable[[float], float], probability: float, lowest: int, guess: float, step: float
-) -> float:
-    """The smallest whole x ≥ `lowest` with cdf(x) ≥ probability.
-
-    Secant steps on log x and the normal score of the cdf, kept inside the bracket found so far.
-    """
+def _score_above(cdf: Callable[[float], float], probability: float) -> Callable[[float], float]:
+    """The cdf's normal score above that of `probability`: nearly straight, so quick to search."""
     target = float(ndtri(probability))
-    below, above = lowest - 1.0, math.inf
-    x, step = float(max(round(guess), lowest)), max(step, 1.0)
-    previous: tuple[float, float] | None = None
-    stride = step / (x + 1)
-    for attempt in range(400):
-        value = cdf(x)
-        below, above = (x, above) if value < probability else (below, x)
-        if above - below <= max(1, 1e-13 * below) or below > 1e200:
-            break
-        place, score = math.log1p(x), float(ndtri(value)) - target
-        move = math.nan
-        if previous and math.isfinite(score - previous[1]) and score != previous[1]:
-            move = -score * (place - previous[0]) / (score - previous[1])
-        previous = place, score
-        low, high = math.log1p(max(below, 0)), math.log1p(above)
-        if above == math.inf or below < lowest:
-            move = math.copysign(abs(move) if abs(move) < stride else stride, probability - value)
-            stride = min(4 * stride, 20)
-        elif not low <= place + move <= high or (attempt > 8 and attempt % 2):
-            move = (low + high) / 2 - place
-        x = min(max(math.ceil(x + (x + 1) * math.expm1(move)), below + 1), above - 1)
-    return float(above)
+    return lambda value: min(max(float(ndtri(cdf(value))) - target, -15.0), 15.0)

@@ -12,7 +12,7 @@ from gibbs.data.sample import Sample
 from gibbs.numerics.arrays import Floats, Ints
 
 # Commoner species than this say nothing about the unseen ones.
-HIGHEST_FREQUENCY = 70
+HIGHEST_FREQUENCY = 80
 
 
 class Grid:
@@ -32,9 +32,9 @@ class Grid:
     def step_at(log_abundance: float) -> float:
         return float(10 * np.arcsinh(log_abundance - 1.4))
 
-    def poisson(self, frequencies: Ints, scale: float = 1.0) -> Floats:
-        """P(a species is seen r times in `scale` times the sample), by frequency and node."""
-        r, mean = frequencies[:, None], self.abundance * scale
+    def poisson(self, frequencies: Ints) -> Floats:
+        """P(a species is seen r times), by frequency and node."""
+        r, mean = frequencies[:, None], self.abundance
         return np.exp(r * np.log(mean) - mean - gammaln(r + 1.0))
 
 
@@ -46,7 +46,7 @@ def bin_edges(lowest_frequency: int) -> Ints:
     """Bins [edge, next edge) that hold one frequency each at first, then widen by 40% a bin."""
     edges = [lowest_frequency]
     while edges[-1] <= HIGHEST_FREQUENCY:
-        edges.append(max(edges[-1] + 1, int(1.4 * edges[-1])))
+        edges.append(min(max(edges[-1] + 1, int(1.4 * edges[-1])), HIGHEST_FREQUENCY + 1))
     return np.array(edges)
 
 

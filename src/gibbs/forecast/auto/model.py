@@ -1,40 +1,76 @@
-"""The default forecast, `auto`."""
+"""The default forecast, `auto`. It uses more of the sample than (n, k), so it is not Gibbs-type."""
 
 import numpy as np
+from scipy.special import gammaln, xlogy
 
 from gibbs.data.sample import Sample
-from gibbs.forecast.auto.censoring import lowest_reliable_frequency
+from gibbs.forecast.auto.censoring import HIGHEST_CUT, lowest_reliable_frequency
 from gibbs.forecast.auto.discovery import Discovery, NewSpecies, WaitingTime
+from gibbs.forecast.auto.grid import HIGHEST_FREQUENCY
 from gibbs.forecast.auto.posterior import Posterior
+from gibbs.forecast.auto.seen import repeat_probability
 from gibbs.forecast.base import Forecast
-from gibbs.numerics.arrays import Floats
+from gibbs.numerics.arrays import Floats, as_count
 from gibbs.numerics.laws import Estimate, Law
 from gibbs.numerics.seeds import Seed
+from gibbs.numerics.special import log_rising
+
+_FEW = 5
 
 
 def fit_auto(sample: Sample, rng: Seed = None, *, lowest_frequency: int | None = None) -> Forecast:
-    """Fit the default model."""
+    """Fit the default model to the species seen at least `lowest_frequency` times.
+
+    By default that is 1, unless the sample shows that rarer species were filtered out. The fit is
+    deterministic: `rng` is accepted so that every model is called alike.
+    """
     if sample.individuals < 2:
         raise ValueError("one individual says nothing about how often species repeat")
-    return AutoForecast(Posterior(sample, lowest_frequency or lowest_reliable_frequency(sample)))
+    if lowest_frequency is None:
+        lowest_frequency = lowest_reliable_frequency(sample)
+    if as_count(lowest_frequency, "the lowest frequency", minimum=1) > HIGHEST_CUT:
+        raise ValueError(f"a forecast needs the species seen {HIGHEST_CUT} times or fewer")
+    if sample.frequencies[-1] < lowest_frequency:
+        raise ValueError(f"no species was seen {lowest_frequency} times, the least that is trusted")
+    return AutoForecast(Posterior(sample, int(lowest_frequency)))
 
 
 class AutoForecast(Forecast):
+    """Further draws from the communities of a posterior. Filtered-out species count as new."""
+
     model = "auto"
 
     def __init__(self, posterior: Posterior) -> None:
-        self.sample, self._grid = posterior.sample, posterior.grid
-        self._species = posterior.communities()
-        abundance = self._grid.abundance
-        self._discovery = Discovery(
-            self._species * np.exp(-abundance), abundance / self.sample.individuals
-        )
+        self.sample, self.notes, self._grid = posterior.sample, _notes(posterior), posterior.grid
+        communities = posterior.communities()
+        self._species, self._rates = communities.species, communities.rates
+        absent = self._grid.poisson(np.arange(posterior.lowest_frequency)).sum(axis=0)
+        self._unseen = self._species * absent
+        self._discovery = Discovery(self._unseen, self._rates)
 
     def parameters(self) -> list[Estimate]:
-        return [Estimate("coverage", *np.quantile(1 - self._discovery.chance, [0.5, 0.025, 0.975]))]
+        """The share of the community that the sample's species make up, and the growth exponent.
+
+        Over the next tenfold of effort, the chance of a new species falls as size^(exponent - 1).
+        """
+        now, later = (
+            self._discovery.chance,
+            self._discovery.next_is_new(9 * self.sample.individuals),
+        )
+        draws = {"coverage": 1 - now, "growth_exponent": 1 + np.log10(later / now + 1e-300)}
+        return [
+            Estimate(name, *np.quantile(values, [0.5, 0.025, 0.975]).tolist())
+            for name, values in draws.items()
+        ]
 
     def fitted_spectrum(self, highest: int) -> Floats:
-        return self._grid.poisson(np.arange(1, highest + 1)) @ self._species.mean(axis=0)
+        """Past the fitted frequencies, the observed species spread evenly over each doubling."""
+        frequencies = np.arange(1, as_count(highest, "the highest frequency", minimum=1) + 1)
+        fitted = self._grid.poisson(frequencies[:HIGHEST_FREQUENCY]) @ self._species.mean((0, 1))
+        edges = (HIGHEST_FREQUENCY + 1) * 2 ** np.arange(46)
+        counts, _ = np.histogram(self.sample.frequencies, edges, weights=self.sample.counts)
+        doublings = np.searchsorted(edges, frequencies[HIGHEST_FREQUENCY:], side="right") - 1
+        return np.append(fitted, (counts / np.diff(edges))[doublings])
 
     def _new_species(self, more_samples: int) -> Law:
         return NewSpecies(self._discovery, more_samples)
@@ -43,6 +79,45 @@ class AutoForecast(Forecast):
         return WaitingTime(self._discovery, new_species)
 
     def _discovery_probability(self, after: int, frequency: int) -> float:
-        n = self.sample.individuals
-        chances = self._grid.poisson(np.array([frequency]), 1 + after / n)[0]
-        return float(self._species.mean(axis=0) @ (chances * -np.expm1(-self._discovery.rates)))
+        if frequency == 0:
+            return float(self._discovery.next_is_new(after).mean())
+        coverage = 1 - float(self._discovery.chance.mean())
+        species = self._species.mean(axis=(0, 1))
+        seen = repeat_probability(self.sample, self._grid, species, coverage, after, frequency)
+        if frequency > after:
+            return seen
+        # A species that is absent now, drawn `frequency` times in `after` draws and then again.
+        misses = after - frequency
+        log_ways = log_rising(misses + 1, frequency) - gammaln(frequency + 1)
+        log_chances = (
+            log_ways + xlogy(frequency + 1, -np.expm1(-self._rates)) - self._rates * misses
+        )
+        return seen + float((self._unseen.mean(axis=1) * np.exp(log_chances)).sum(axis=1).mean())
+
+
+def _notes(posterior: Posterior) -> tuple[str, ...]:
+    sample, cut = posterior.sample, posterior.lowest_frequency
+    notes = []
+    if cut > 1:
+        missing = "Singletons" if cut == 2 else f"Species seen fewer than {cut} times"
+        notes.append(
+            f"{missing} appear to have been filtered out, so the forecast is fitted without them "
+            "and counts them as new. It cannot be back-tested, and it is too low if the filter "
+            "also thinned the next counts, as denoising does."
+        )
+    elif not sample.singletons:
+        notes.append(
+            "No species was seen just once. Either the sample is nearly complete, as this forecast "
+            "assumes, or rare species were filtered out and many more remain."
+        )
+    if sample.individuals - sample.species < _FEW:
+        notes.append(
+            f"Fewer than {_FEW} individuals repeat a species, so the sample says little about "
+            "when discovery will slow: distant forecasts rest on the prior."
+        )
+    if posterior.irregular:
+        notes.append(
+            "The frequency counts are more irregular than random sampling explains, so the "
+            "forecast gives the higher ones less weight."
+        )
+    return tuple(notes)

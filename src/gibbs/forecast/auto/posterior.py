@@ -12,13 +12,15 @@ from scipy.special import gammaincinv, ndtri
 
 from gibbs.data.sample import Sample
 from gibbs.forecast.auto.grid import GRID, Grid, bin_edges, bin_kernel, binned_counts
-from gibbs.forecast.auto.shapes import DIMENSION, Shapes, prior_shapes
+from gibbs.forecast.auto.shapes import DIMENSION, prior_shapes
 from gibbs.numerics.arrays import Floats, Ints
 
 PROPOSALS = 1024
-COMMUNITIES = 256
-# No shape is trusted to match the bin of frequency r to better than r^1.5 times this, relatively.
-_MISFIT = 0.001
+COMMUNITIES, _GROUPS = 256, 16
+# No shape is trusted to match the r-th frequency to better than _MISFIT r^power, relatively. While
+# none comes within _POOR_FIT of a perfect log-likelihood, a higher power discounts the common species.
+_MISFIT, _POWERS = 0.001, (1.5, 2.5, 4.0, 6.0, 9.0)
+_POOR_FIT = 20
 _MAX_STEPS = 60
 _IDENTITY = np.eye(DIMENSION)
 
@@ -30,6 +32,19 @@ class Modes:
     points: Floats
     precisions: Floats
     log_evidence: Floats
+    highest: float
+
+
+@dataclass(frozen=True)
+class Communities:
+    """Equally likely communities, in groups that share a scale.
+
+    Community j of group g has `species[g, j, i]` species at node i on average, and a draw belongs to
+    one of them with probability 1 - exp(-`rates[g, i]`).
+    """
+
+    species: Floats
+    rates: Floats
 
 
 class Posterior:
@@ -39,10 +54,17 @@ class Posterior:
         self.sample, self.lowest_frequency, self.grid = sample, lowest_frequency, grid
         self.kernel = bin_kernel(grid, lowest_frequency)
         self.counts = binned_counts(sample, lowest_frequency)
-        self.trust = 1 / (1 + self.counts * _MISFIT**2 * bin_edges(lowest_frequency)[:-1] ** 3)
-        self.trusted = self.trust * self.counts
-        self.shapes: Shapes = prior_shapes(sample, grid)
-        self.modes = self._find_modes()
+        self.shapes = prior_shapes(sample, grid)
+        ranks = bin_edges(lowest_frequency)[:-1] - lowest_frequency + 1
+        for power in _POWERS:
+            self.trust = 1 / (1 + self.counts * (_MISFIT * ranks**power) ** 2)
+            # An empty bin among full ones must not be trusted more than they are.
+            self.trust[1:] = np.minimum.accumulate(self.trust[1:])
+            self.trusted = self.trust * self.counts
+            self.modes = self._find_modes()
+            if self._log_likelihood(self.counts[None] + 1e-9)[0] - self.modes.highest < _POOR_FIT:
+                break
+        self.irregular = power > _POWERS[1]
 
     def _log_likelihood(self, expected: Floats) -> Floats:
         """Of the bins' proportions, for each row of relative expected counts."""
@@ -50,10 +72,11 @@ class Posterior:
 
     def _climb(self, which: Ints, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The log posterior of the shapes `which` at `points`, its gradient and its precision."""
-        species = self.shapes.species(which, points)
+        log_species, slopes = self.shapes.linearised(which, points)
+        species = _relative(log_species)
         expected = species @ self.kernel.T
         height = self._log_likelihood(expected) - 0.5 * (points**2).sum(axis=1)
-        slopes = (self.kernel * species[:, None]) @ self.shapes.slopes(which, points).mT
+        slopes = (self.kernel * species[:, None]) @ slopes.mT
         slopes /= expected[:, :, None]
         shares = expected * self.trust
         shares /= shares.sum(axis=1, keepdims=True)
@@ -86,27 +109,32 @@ class Posterior:
             points[moved], heights[moved] = trial[better], height[better]
             gradients[moved], precisions[moved] = gradient[better], precision[better]
         log_evidence = self.shapes.log_weights + heights - 0.5 * np.linalg.slogdet(precisions)[1]
-        return Modes(points, precisions, log_evidence)
+        return Modes(points, precisions, log_evidence, heights.max())
 
-    def communities(self) -> Floats:
-        """Equally likely communities: the expected species at each node, one row each."""
+    def communities(self) -> Communities:
+        """A sample from the posterior, the same at every call."""
         species, weights = self._proposals()
-        abundance, n = self.grid.abundance, self.sample.individuals
+        abundance = self.grid.abundance
         # Jeffreys's prior on the expected species in the bins gives them a gamma posterior.
-        scales = _gamma_draws(self.trusted.sum() + 0.5, 0) / (species @ (self.trust @ self.kernel))
-        # Given n, what matters is each species' share of the community's individuals.
+        sizes = _gamma_draws(self.trusted.sum() + 0.5, 0) / (species @ (self.trust @ self.kernel))
+        # A draw picks a species by its share of the total abundance, seen and unseen.
         modelled = np.arange(1, self.lowest_frequency + 2)
+        totals = sizes * (species @ (modelled @ self.grid.poisson(modelled)))
         rest = self.sample.frequencies > modelled[-1]
-        individuals = scales * (species @ (modelled @ self.grid.poisson(modelled)))
         if rest.any():
-            individuals += _gamma_draws(self.sample.frequencies[rest] @ self.sample.counts[rest], 1)
-        scales *= n / individuals
+            totals += _gamma_draws(self.sample.frequencies[rest] @ self.sample.counts[rest], 1)
+
         # Resampling in the order of a forecast keeps that forecast's quantiles.
-        order = np.argsort(scales * (species @ (np.exp(-abundance) * -np.expm1(-5 * abundance))))
+        order = np.argsort(sizes * (species @ (np.exp(-abundance) * -np.expm1(-5 * abundance))))
         cumulative = np.cumsum(weights[order])
         targets = (np.arange(COMMUNITIES) + 0.5) / COMMUNITIES * cumulative[-1]
         chosen = order[np.searchsorted(cumulative, targets)]
-        return species[chosen] * scales[chosen, None]
+
+        # Communities of nearly the same total share one, and their sizes make up the difference.
+        groups = chosen[np.argsort(totals[chosen])].reshape(_GROUPS, -1)
+        shared = totals[groups[:, groups.shape[1] // 2, None]]
+        sizes = sizes[groups] * shared / totals[groups]
+        return Communities(species[groups] * sizes[..., None], abundance / shared)
 
     def _proposals(self) -> tuple[Floats, Floats]:
         """Draws from the shapes' Laplace approximations, and their importance weights."""
@@ -118,11 +146,12 @@ class Posterior:
         roots = np.linalg.inv(np.linalg.cholesky(modes.precisions[used]))
         normals = _normals()
         points = np.empty_like(normals)
-        species = np.empty((PROPOSALS, len(self.grid.steps)))
+        log_species = np.empty((PROPOSALS, len(self.grid.steps)))
         for shape, root in zip(used, roots, strict=True):
             rows = slice(ends[shape] - sizes[shape], ends[shape])
             points[rows] = modes.points[shape] + normals[rows] @ root
-            species[rows] = shapes.species(shape, points[rows])
+            log_species[rows] = shapes.log_species(shape, points[rows])
+        species = _relative(log_species)
         log_weights = self._log_likelihood(species @ self.kernel.T)
         log_weights += 0.5 * (normals**2 - points**2).sum(axis=1)
         log_volumes = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
@@ -131,6 +160,12 @@ class Posterior:
         weights = np.exp(log_weights - log_weights.max())
         # Truncated importance sampling (Ionides 2008): no single draw may rule.
         return species, np.minimum(weights, weights.mean() * np.sqrt(PROPOSALS))
+
+
+def _relative(log_species: Floats) -> Floats:
+    """Each row's species as shares of its largest. The argument is overwritten."""
+    log_species -= log_species.max(axis=1, keepdims=True)
+    return np.exp(np.maximum(log_species, -200.0, out=log_species), out=log_species)
 
 
 def _gamma_draws(shape: float, coordinate: int) -> Floats:

@@ -10,7 +10,6 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from gibbs.data.sample import Sample
 from gibbs.forecast.auto.grid import Grid
@@ -43,24 +42,25 @@ class Tail(NamedTuple):
 
 
 OPEN_TAILS = (
-    Tail(0.46, 0.07, 0.18, 0.025, 0.015, 0.03, 0.1, 0.1, 3.5),
-    Tail(0.15, 0.5, 0.25, 0.0, 0.04, 0.03, 0.2, 0.4, 2.5),
-    Tail(0.06, 0.8, 0.25, 0.0, 0.0, 0.02, 0.08, 0.2, 0.3),
+    Tail(0.42, 0.08, 0.18, 0.025, 0.02, 0.03, 0.1, 0.1, 3.5),
+    Tail(0.2, 0.52, 0.28, 0.0, 0.045, 0.03, 0.2, 0.4, 2.5),
+    Tail(0.07, 0.8, 0.28, 0.0, 0.0, 0.02, 0.08, 0.2, 0.3),
     Tail(0.02, 0.4, 0.4, 0.0, 0.02, 0.03, 0.2, 4.0, 2.0),
     Tail(0.01, 0.5, 0.8, 0.0, 0.1, 0.1, 1.0, 0.1, 2.0),
 )
 # The geometric series ends abruptly at both its rarest and its commonest species.
-GEOMETRIC = Tail(0.2, 0.02, 0.15, 0.0, 0.0, 0.02, 0.06, 0.1, 0.0)
+GEOMETRIC = Tail(0.2, 0.05, 0.12, 0.0, 0.0, 0.02, 0.06, 0.1, 0.0)
 # Zipf's law over finitely many species ends abruptly at the rarest.
-FINITE_ZIPF = Tail(0.1, 0.9, 0.3, 0.0, 0.0, 0.02, 0.06, 0.1, 0.3)
+FINITE_ZIPF = Tail(0.17, 1.0, 0.35, 0.0, 0.0, 0.02, 0.06, 0.1, 0.3)
 WANDER_RANGE = 2.5
-# An abrupt end is logistic, and its place is normal; all of these are in steps of the grid.
-FLOORS, END_SD, END_SHARPNESS = np.array([-28.0, -23.0, -19.0, -15.0, -10.0]), 2.2, 0.35
-_END_SLOPE = END_SD / END_SHARPNESS
-_NO_END = 1e4
+# Below this log λ every tail thins out, so that communities are finite whatever the grid's bounds.
+THINNING_FROM = -18.0
+# An abrupt end is half a bell, and its place is normal; all of these are in steps of the grid.
+FLOORS, END_SD, END_WIDTH = np.array([-27.0, -22.0, -18.0, -14.0, -9.0]), 2.2, 0.6
+_NO_END = -1e4
 
 # Lognormal communities: the standard deviation of log λ, and its weight.
-LOGNORMALS = {0.0: 0.1, 0.5: 0.02, 1.0: 0.03, 1.5: 0.03, 2.2: 0.02}
+LOGNORMALS = {0.0: 0.12, 0.5: 0.02, 1.0: 0.025, 1.5: 0.04, 2.2: 0.02}
 
 
 @dataclass(frozen=True)
@@ -70,35 +70,34 @@ class Shapes:
     log_weights: Floats
     means: Floats
     loadings: Floats
-    # How far each node lies inside the mean place of each of a shape's two ends, in logits.
-    clearances: Floats
+    # How far each node lies beyond the mean place of each of a shape's two ends, in END_WIDTHs.
+    overhangs: Floats
 
-    def species(self, which: Ints | int, points: Floats) -> Floats:
-        """Relative numbers of species at `points`, in one shape or in one for each point."""
-        loadings = self.loadings[which]
-        tilt = points @ loadings if loadings.ndim == 2 else (points[:, None] @ loadings)[:, 0]
-        species = self.means[which] + tilt
-        species -= species.max(axis=1, keepdims=True)
-        np.exp(np.maximum(species, -200, out=species), out=species)
-        for end in range(2):
-            clearances = self.clearances[which, end]
-            if clearances.min() < 0:
-                logits = _END_SLOPE * points[:, end, None] - clearances
-                species /= 1 + np.exp(np.clip(logits, -40, 75, out=logits), out=logits)
-        return species
+    def log_species(self, shape: int, points: Floats) -> Floats:
+        """At many points of one shape."""
+        result = points @ self.loadings[shape]
+        result += self.means[shape]
+        for end, overhang in enumerate(self.overhangs[shape]):
+            if overhang[0] != _NO_END:
+                result -= 0.5 * _beyond(overhang, points[:, end]) ** 2
+        return result
 
-    def slopes(self, which: Ints, points: Floats) -> Floats:
-        """The derivatives of log `species`, by point, coordinate and node."""
-        slopes = self.loadings[which]
-        logits = _END_SLOPE * points[:, :2, None] - self.clearances[which]
-        slopes[:, :2] = -_END_SLOPE * expit(logits)
-        return slopes
+    def linearised(self, shapes: Ints, points: Floats) -> tuple[Floats, Floats]:
+        """At one point in each of `shapes`: the log species, and their slopes by coordinate."""
+        slopes, beyond = self.loadings[shapes], _beyond(self.overhangs[shapes], points[:, :2])
+        result = self.means[shapes] + (points[:, None] @ slopes)[:, 0]
+        slopes[:, :2] = -END_SD / END_WIDTH * beyond
+        return result - 0.5 * (beyond**2).sum(axis=1), slopes
+
+
+def _beyond(overhangs: Floats, shifts: Floats) -> Floats:
+    return np.maximum(overhangs + END_SD / END_WIDTH * shifts[..., None], 0.0)
 
 
 def prior_shapes(sample: Sample, grid: Grid) -> Shapes:
     """The prior, on the scale that the sample's common species set."""
     fixed, depths, rises = _unscaled_shapes(grid)
-    means, loadings, clearances = fixed.means.copy(), fixed.loadings.copy(), fixed.clearances.copy()
+    means, loadings, overhangs = fixed.means.copy(), fixed.loadings.copy(), fixed.overhangs.copy()
     frequencies, u = sample.frequencies.astype(float), grid.log_abundance
     # The abundance of a random individual's species.
     typical = (frequencies * (frequencies - 1) @ sample.counts + 1) / sample.individuals
@@ -107,8 +106,8 @@ def prior_shapes(sample: Sample, grid: Grid) -> Shapes:
     means[:tails] += np.outer(depths * _saturating(np.log1p(typical) - 3), u)
     means[:tails] -= np.outer(rises, beyond)
     loadings[:tails, 2] = np.outer(0.4 * rises + 0.2, beyond)
-    cap = grid.step_at(np.log(2 * typical))
-    clearances[: len(FLOORS), 1] = (cap - grid.steps) / END_SHARPNESS
+    cap = grid.step_at(np.log(1.7 * typical))
+    overhangs[: len(FLOORS), 1] = (grid.steps - cap) / END_WIDTH
 
     # No bell can be narrower than the grid. Tilting one moves its centre.
     width = np.interp(np.log(typical), u, grid.widths)
@@ -120,7 +119,7 @@ def prior_shapes(sample: Sample, grid: Grid) -> Shapes:
     centre_sd = np.hypot(1.5 * width, min(6 / (typical * sample.individuals), 2))
     loadings[tails:, 2] = offsets * np.hypot(0.25, centre_sd / variances)
     loadings[tails:, 3] = 0.12 * offsets**2 * spreads / variances**2
-    return Shapes(fixed.log_weights, means, loadings, clearances)
+    return Shapes(fixed.log_weights, means, loadings, overhangs)
 
 
 @cache
@@ -131,17 +130,18 @@ def _unscaled_shapes(grid: Grid) -> tuple[Shapes, Floats, Floats]:
     size = len(tails) + len(LOGNORMALS)
     means = np.zeros((size, len(grid.steps)))
     loadings = np.zeros((size, DIMENSION, len(grid.steps)))
-    clearances = np.full((size, 2, len(grid.steps)), _NO_END)
+    overhangs = np.full((size, 2, len(grid.steps)), _NO_END)
     floors = np.tile(FLOORS, len(floored))
-    clearances[: len(floors), 0] = (grid.steps - floors[:, None]) / END_SHARPNESS
+    overhangs[: len(floors), 0] = (floors[:, None] - grid.steps) / END_WIDTH
     integrals = _knot_integrals(grid)
+    thinning = np.maximum(THINNING_FROM - grid.log_abundance, 0) ** 2 / 4
     for row, tail in enumerate(tails):
         exponents = tail.level + tail.trend * _saturating(KNOTS)
-        means[row] = np.log(grid.widths) - exponents @ integrals
+        means[row] = np.log(grid.widths) - exponents @ integrals - thinning
         loadings[row, 3:] = -_principal_components(tail) @ integrals
     log_weights = np.log([*(tail.weight for tail in tails), *LOGNORMALS.values()])
     depths, rises = np.array([(tail.depth, tail.rise) for tail in tails]).T
-    return Shapes(log_weights, means, loadings, clearances), depths, rises
+    return Shapes(log_weights, means, loadings, overhangs), depths, rises
 
 
 @lru_cache(64)
