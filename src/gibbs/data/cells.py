@@ -1,0 +1,152 @@
+"""A table's cells, and the one place where text becomes counts.
+
+Tables repeat few distinct texts, so each is kept and parsed once, and a cell is its index.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NoReturn, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gibbs.data.wording import quoted
+from gibbs.numerics.arrays import MAX_COUNT, Floats, Ints
+
+BLANK = 0
+PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?$"
+THOUSANDS = r"^[1-9][0-9]{0,2}(([, '’][0-9]{3})+(\.0{1,2})?|(\.[0-9]{3}){2,})$"
+DECIMAL_COMMA = r"^[+-]?[0-9]+,[0-9]+$"
+# One, or a thousand?
+TWO_READINGS = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
+MARKS = {"true": 1, "yes": 1, "x": 1, "+": 1, "present": 1, "false": 0, "no": 0, "absent": 0}
+
+
+def matches(values: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return np.array(pc.match_substring_regex(values, pattern))
+
+
+def encode(pieces: Sequence[pa.DictionaryArray], width: int) -> tuple[NDArray[Any], pa.Array]:
+    """Join blocks of rows under one list of distinct texts, of which the first is the blank."""
+    texts = [pa.array([""]), *(_tidy(piece.dictionary) for piece in pieces)]
+    joint = pa.chunked_array(texts).cast(pa.large_string()).dictionary_encode()
+    values = joint.chunk(0).dictionary
+    lookup = np.concatenate([chunk.indices for chunk in joint.chunks])
+    codes = np.empty(sum(map(len, pieces)), np.min_scalar_type(len(values)))
+    cell, text = 0, 1
+    for piece in pieces:
+        codes[cell : cell + len(piece)] = lookup[text:][piece.indices.to_numpy()]
+        cell, text = cell + len(piece), text + len(piece.dictionary)
+    return codes.reshape(-1, width), values
+
+
+def _tidy(texts: pa.Array) -> pa.Array:
+    """Spell alike what looks alike: one kind of space, and one code for each accented letter."""
+    if matches(texts, r"[^ -~]|  ").any():
+        texts = pc.replace_substring_regex(texts, r"[\x{200b}\x{feff}]", "")
+        texts = pc.replace_substring_regex(texts, r"[\s\pZ\p{Cc}]+", " ")
+        texts = pc.utf8_normalize(texts, "NFC")
+    return pc.utf8_trim_whitespace(texts)
+
+
+def parse_numbers(texts: pa.Array) -> Floats:
+    """Each text's number, or NaN."""
+    numbers = np.full(len(texts), np.nan)
+    for pattern, mark, replacement in (
+        (DECIMAL_COMMA, ",", "."),
+        (THOUSANDS, r"\.0{1,2}$|[^0-9]", ""),
+        (PLAIN, r"^\+", ""),
+    ):
+        found = matches(texts, pattern)
+        plain = pc.replace_substring_regex(texts.filter(found), mark, replacement)
+        numbers[found] = plain.cast(pa.float64())
+    return numbers
+
+
+def not_counts(numbers: Floats) -> NDArray[np.bool_]:
+    return ~((numbers >= 0) & (numbers <= MAX_COUNT) & (numbers == np.floor(numbers)))
+
+
+def count_problem(number: float) -> str:
+    """Why a number is no count, and the fix."""
+    if np.isnan(number):
+        return "is not a number; write a count, or 0 for none"
+    if number < 0:
+        return "is negative; write a count, or 0 for none"
+    if number > MAX_COUNT:
+        return f"is above the limit of {MAX_COUNT:.0e}; write a count"
+    return (
+        "is not a whole number; give raw counts, not relative abundances, normalised values "
+        "or numbers with a point between thousands"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """`values[codes[i, j]]` is the text in row `rows[i]` of the file, under `names[j]`."""
+
+    source: str
+    names: list[str]
+    rows: NDArray[Any]
+    short: NDArray[np.bool_]
+    codes: NDArray[Any]
+    values: pa.Array
+
+    def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> Self:
+        return replace(
+            self,
+            names=np.array(self.names, dtype=object)[columns].tolist(),
+            rows=self.rows[rows],
+            short=self.short[rows],
+            codes=self.codes[rows][:, columns],
+        )
+
+    def texts(self, column: int) -> list[str]:
+        return self.values.take(self.codes[:, column]).to_pylist()
+
+    def among(self, texts: Sequence[str]) -> NDArray[np.bool_]:
+        """For each distinct text, whether it is one of those."""
+        return np.array(pc.is_in(self.values, pa.array(texts, self.values.type)))
+
+    @cached_property
+    def used(self) -> Ints:
+        """The codes that occur."""
+        found = np.zeros(len(self.values), bool)
+        found[self.codes] = True
+        return np.flatnonzero(found)
+
+    def refuse(self, row: int, column: int, problem: str) -> NoReturn:
+        text = self.values[int(self.codes[row, column])].as_py()
+        raise ValueError(
+            f"{self.source}, row {self.rows[row]}, column {quoted(self.names[column])}: "
+            f"{quoted(text) if text else 'the blank cell'} {problem}"
+        )
+
+    def count_lookup(self, presence: bool = False, fix: str = "") -> Ints:
+        """The count that each code stands for, with blanks as 0. Refuses the first bad cell."""
+        texts = self.values.take(self.used)
+        numbers = np.where(self.used == BLANK, 0, parse_numbers(texts))
+        if presence:
+            for place in np.flatnonzero(np.isnan(numbers)):
+                numbers[place] = MARKS.get(texts[place].as_py().casefold(), np.nan)
+        bad = not_counts(numbers)
+        # Beside whole numbers, 1,000 is a thousand; among decimals, 1.000 is one.
+        beside_whole = matches(texts, "^[1-9][0-9]*$").any()
+        unclear = matches(texts, TWO_READINGS) & matches(texts, r"\." if beside_whole else ",")
+        if (wrong := bad if bad.any() else unclear).any():
+            flagged = np.zeros(len(self.values), bool)
+            flagged[self.used[wrong]] = True
+            row, column = divmod(int(flagged[self.codes].argmax()), self.codes.shape[1])
+            number = numbers[np.searchsorted(self.used, self.codes[row, column])]
+            if bad.any():
+                self.refuse(row, column, count_problem(number) + fix)
+            self.refuse(row, column, "may hold decimals or thousands; write it with digits alone")
+        lookup = np.zeros(len(self.values), np.int64)
+        lookup[self.used] = numbers
+        return lookup
+
+    def counts(self, presence: bool = False) -> Ints:
+        return self.count_lookup(presence)[self.codes]

@@ -1,0 +1,117 @@
+"""Joining the parts that readers return into one survey with distinct names."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from gibbs.data import vocabulary
+from gibbs.data.dataset import POOLED
+from gibbs.data.limits import MAX_SITES, check_limit
+from gibbs.data.readers.part import Counts
+from gibbs.data.survey import Survey
+from gibbs.data.wording import counted, listed
+from gibbs.numerics.arrays import MAX_COUNT
+
+
+def distinct_sites(names: Sequence[str], notes: list[str]) -> tuple[str, ...]:
+    """Number the repeats of a name, and keep clear of the name of the pooled row."""
+    reserved, times = {*names, POOLED}, Counter([POOLED])
+    distinct, renamed = [], []
+    for name in (name or "unnamed" for name in names):
+        times[name] += 1
+        if times[name] > 1:
+            while f"{name} ({times[name]})" in reserved:
+                times[name] += 1
+            name = f"{name} ({times[name]})"
+            renamed.append(name)
+        distinct.append(name)
+    if renamed:
+        notes.append(f"Sites whose name was taken were kept apart, as {listed(renamed)}.")
+    return tuple(distinct)
+
+
+def build_survey(
+    source: str,
+    parts: Sequence[Counts],
+    sites: Sequence[str],
+    rows: Sequence[int],
+    counts: str | None,
+    notes: list[str],
+) -> Survey:
+    """Match species by name; `rows` gives the site of each of the parts' rows, in order."""
+    check_limit(source, len(sites), MAX_SITES, "sites", "check `layout`")
+    if sum(part.matrix.data.sum(dtype=float) for part in parts) > MAX_COUNT:
+        raise ValueError(f"{source}: holds more than the limit of {MAX_COUNT:.0e} individuals")
+    columns, species = _match_species(parts, notes)
+    starts = np.cumsum([0, *(len(part.species) for part in parts)])
+    places = [
+        columns[start:][part.matrix.indices] for start, part in zip(starts, parts, strict=False)
+    ]
+    lengths = np.concatenate([np.diff(part.matrix.indptr) for part in parts])
+    values = np.concatenate([part.matrix.data for part in parts])
+    if not len(values):
+        raise ValueError(f"{source}: holds no individuals; check the file and its `layout`")
+    cells = np.repeat(np.array(rows, np.int32), lengths), np.concatenate(places)
+    matrix = csr_array((values, cells), shape=(len(sites), len(species)))
+
+    if counts is None and values.max() == 1:
+        raise ValueError(
+            f"{source}: every count is 0 or 1; set `counts: presence` if the table records "
+            "presence and absence, or `counts: abundance` if these are numbers of individuals"
+        )
+    if counts == "presence" and matrix.data.max() > 1:
+        notes.append("Counts above 1 were read as presence.")
+        matrix = matrix.sign()
+    survey = Survey(matrix, distinct_sites(sites, notes), species, counts == "presence")
+    if (empty := np.flatnonzero(np.diff(matrix.indptr) == 0)).size:
+        notes.append(f"Nothing was recorded at {listed(survey.sites[row] for row in empty)}.")
+    return survey
+
+
+def group_sites(source: str, survey: Survey, groups: Mapping[str, str], notes: list[str]) -> Survey:
+    try:
+        grouped = survey.grouped(groups)
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
+    notes.append(f"Pooled {counted(len(survey.sites), 'site')} into {listed(grouped.sites)}.")
+    sites = distinct_sites(grouped.sites, notes)
+    return Survey(grouped.counts, sites, grouped.species, grouped.presence)
+
+
+def _match_species(parts: Sequence[Counts], notes: list[str]) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The survey's column for each of the parts' columns, and the names of the species seen."""
+    names = pa.concat_arrays([part.species for part in parts])
+    owners = np.repeat(np.arange(len(parts)), [len(part.species) for part in parts])
+    seen = np.concatenate(
+        [np.bincount(part.matrix.indices, minlength=len(part.species)) > 0 for part in parts]
+    )
+    if not seen.all():
+        names, owners = names.filter(seen), owners[seen]
+    unnamed = np.array(pc.is_in(names, pa.array(vocabulary.NO_NAME, names.type)))
+    if total := int(unnamed.sum()):
+        notes.append(
+            f"Kept {counted(total, 'species')} with no name, each as a species of its own."
+        )
+        labels = pa.array([f"(unnamed {number + 1})" for number in range(total)], names.type)
+        names = pc.replace_with_mask(names, unnamed, labels)
+    encoded = names.dictionary_encode()
+    numbers, species = encoded.indices.to_numpy(), encoded.dictionary
+    if len(species) < len(names):
+        pairs = np.sort(owners * len(species) + numbers)
+        if (repeats := np.unique(pairs[1:][np.diff(pairs) == 0] % len(species))).size:
+            repeated = listed(species.take(repeats[:9]).to_pylist())
+            notes.append(f"Added up the counts of species that are listed twice: {repeated}.")
+    folded = pc.value_counts(pc.utf8_lower(species))
+    if len(folded) < len(species):
+        alike = folded.field("values").filter(pc.greater(folded.field("counts"), 1))
+        notes.append(
+            "Names that differ only in letter case were kept as different species: "
+            f"{listed(alike[:9].to_pylist())}."
+        )
+    columns = np.zeros(len(seen), np.int32)
+    columns[seen] = numbers
+    return columns, tuple(species.to_pylist())

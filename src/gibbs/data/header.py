@@ -1,0 +1,97 @@
+"""Finding a table's header among the titles and comments that stand above it."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from gibbs.data import vocabulary
+
+NUMBER = re.compile(r"[+-]?(\d[\d.,' ]*|[.,]\d+)([eE][+-]?\d+)?")
+# A row's first cells are enough to tell numbers from names.
+GLANCE = 50
+
+
+class Top(NamedTuple):
+    """A table's column names, if it has any, and the index of its first row of data."""
+
+    names: list[str] | None
+    start: int
+    width: int
+    skipped: int
+
+
+def is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell))
+
+
+def find_top(rows: list[list[str]], header: bool) -> Top:
+    """Locate the header and the data among a file's first rows, whose cells are stripped."""
+    used = [index for index, row in enumerate(rows) if any(row)]
+    body = [rows[index] for index in used if not _is_comment(rows[index])]
+    if not body:
+        return Top(None, len(rows), 0, 0)
+    later = body[len(body) // 2 :]
+    width = Counter(map(len, reversed(later))).most_common(1)[0][0]
+    reach = min(width, max(map(_reach, later)))
+    indent = min(next(place for place, cell in enumerate(row) if cell) for row in body)
+    has_numbers = sum(map(_has_number, later)) * 2 >= len(later)
+
+    for place, index in enumerate(used):
+        row = rows[index]
+        below = rows[used[place + 1]] if place + 1 < len(used) else []
+        filled = sum(map(bool, row))
+        names_below = (
+            has_numbers
+            and not _has_number(below)
+            and sum(map(bool, below)) >= max(reach - indent - 1, 1)
+        ) or _names_its_rows(below)
+        if _is_comment(row):
+            # Several tools mark their header with a #.
+            if not header or _is_comment(below) or names_below or not _fits(row, reach, width):
+                continue
+        elif below and (
+            (filled == 1 and reach - indent > 2)
+            or (filled == 1 and reach - indent == 2 and not header and not _has_number(row))
+            or (header and _reach(row) < reach - 1)
+            or (header and names_below and _is_title(row, below))
+        ):
+            continue
+        if not header:
+            return Top(None, index, max(map(len, body)), place)
+        # R writes no name above its row names.
+        names = ["", *row] if len(row) == width - 1 == reach - 1 else row
+        return Top(names, index + 1, len(names), place)
+    return Top(None, len(rows), 0, 0)
+
+
+def _is_comment(row: list[str]) -> bool:
+    return bool(row) and row[0].startswith("#") and row[0] not in vocabulary.NO_NAME
+
+
+def _reach(row: list[str]) -> int:
+    """The number of cells up to the last that is filled."""
+    return next((place for place in range(len(row), 0, -1) if row[place - 1]), 0)
+
+
+def _has_number(row: list[str]) -> bool:
+    return any(map(is_number, row[:GLANCE]))
+
+
+def _names_its_rows(row: list[str]) -> bool:
+    return bool(row) and vocabulary.key(row[0]) in vocabulary.IDENTIFIER
+
+
+def _fits(comment: list[str], reach: int, width: int) -> bool:
+    if vocabulary.FEATURE_TABLE.fullmatch(comment[0]):
+        return True
+    return 1 < reach <= _reach(comment) <= width and (comment[0] != "#" or reach > 2)
+
+
+def _is_title(row: list[str], below: list[str]) -> bool:
+    """Whether the row below is the better header."""
+    if _names_its_rows(row) and not _names_its_rows(below):
+        return False
+    names = [cell for cell in below if cell]
+    return len(set(names)) == len(names) and (
+        sum(map(bool, row)) != len(names) or _names_its_rows(below) or row[0].endswith(":")
+    )

@@ -1,0 +1,61 @@
+"""A data set's reading settings, checked, with every name as text."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gibbs.data.wording import listed, quoted
+from gibbs.data.workbook import cell_text
+
+MATRICES = ("site-by-species", "species-by-site")
+LAYOUTS = (*MATRICES, "long", "frequencies", "abundances", "biom", "mothur")
+ROLES = ("site", "species", "count")
+
+
+def as_names(value: Any) -> tuple[str, ...]:
+    """One name or several, which YAML may have read as numbers."""
+    if value is None:
+        return ()
+    several = isinstance(value, Iterable) and not isinstance(value, str)
+    return tuple(" ".join(cell_text(name).split()) for name in (value if several else [value]))
+
+
+@dataclass(frozen=True)
+class Options:
+    """A role in `columns` with no names says that the table has no such column."""
+
+    layout: str | None
+    counts: str | None
+    label: str | None
+    ignore: tuple[str, ...]
+    columns: Mapping[str, tuple[str, ...]]
+
+    @classmethod
+    def checked(
+        cls,
+        layout: str | None = None,
+        counts: str | None = None,
+        label: str | float | None = None,
+        ignore: Any = (),
+        columns: Mapping[str, Any] | None = None,
+    ) -> Self:
+        columns = {} if columns is None else columns
+        if not isinstance(columns, Mapping):
+            raise ValueError("`columns` must name roles, as {site: plot, species: taxon, count: n}")
+        _check_choice("layout", layout, LAYOUTS)
+        _check_choice("counts", counts, ("abundance", "presence"))
+        for role in columns:
+            _check_choice("columns", role, ROLES)
+        roles = {
+            role: () if names == "none" else as_names(names) for role, names in columns.items()
+        }
+        return cls(layout, counts, None if label is None else str(label), as_names(ignore), roles)
+
+    @property
+    def presence(self) -> bool:
+        return self.counts == "presence"
+
+
+def _check_choice(setting: str, value: object, choices: tuple[str, ...]) -> None:
+    if value is not None and value not in choices:
+        raise ValueError(f"`{setting}` takes {listed(choices)}, not {quoted(value)}")

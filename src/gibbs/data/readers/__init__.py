@@ -1,0 +1,1 @@
+"""One reader a layout: each turns a table or a file into counts."""

@@ -1,0 +1,69 @@
+"""BIOM 1.0 (JSON) and 2.1 (HDF5) tables, whose observations are the species."""
+
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from gibbs.data.cells import count_problem, not_counts
+from gibbs.data.readers.part import Counts, Part
+from gibbs.data.text import open_bytes
+from gibbs.data.wording import quoted
+
+HDF5 = b"\x89HDF"
+
+
+def is_biom(path: Path) -> bool:
+    with open_bytes(path) as file:
+        start = file.read(256)
+    return (
+        start.startswith(HDF5)
+        or start.translate(None, b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:2] == b'{"'
+    )
+
+
+def read_biom(path: Path) -> Part:
+    with open_bytes(path) as file:
+        content = file.read()
+    try:
+        table = _parse(content)
+    except Exception as error:  # biom-format lets errors of every type through.
+        raise ValueError(
+            f"{path}: is no valid BIOM table ({quoted(repr(error))}); export it again"
+        ) from None
+    species, sites = ([str(name) for name in table.ids(axis)] for axis in ("observation", "sample"))
+    matrix = checked_counts(str(path), csr_array(table.matrix_data), species, sites)
+    return Part(
+        "a BIOM table", Counts(matrix.T.tocsr(), sites, pa.array(species, pa.large_string())), []
+    )
+
+
+def _parse(content: bytes) -> Any:
+    import biom
+    import h5py
+
+    if not content.startswith(HDF5):
+        return biom.Table.from_json(json.loads(content))
+    with h5py.File(io.BytesIO(content)) as file:
+        return biom.Table.from_hdf5(file)
+
+
+def checked_counts(
+    source: str, matrix: csr_array, rows: list[str], columns: list[str]
+) -> csr_array:
+    """A numeric matrix as int64 with no stored zeros. Refuses the first entry that is no count."""
+    matrix = matrix.astype(np.float64)
+    if (bad := np.flatnonzero(not_counts(matrix.data))).size:
+        row = np.searchsorted(matrix.indptr, bad[0], side="right") - 1
+        number = matrix.data[bad[0]]
+        raise ValueError(
+            f"{source}, row {quoted(rows[row])}, column {quoted(columns[matrix.indices[bad[0]]])}: "
+            f"{number:.10g} {count_problem(number)}"
+        )
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix.astype(np.int64)

@@ -1,0 +1,118 @@
+"""Which layout a table states for itself, and the reader of each."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from gibbs.data import vocabulary
+from gibbs.data.header import is_number
+from gibbs.data.options import Options
+from gibbs.data.readers.biom import is_biom, read_biom
+from gibbs.data.readers.lists import filled_columns, read_abundances, read_frequencies
+from gibbs.data.readers.matrix import read_matrix
+from gibbs.data.readers.mothur import is_mothur, read_mothur
+from gibbs.data.readers.part import Part
+from gibbs.data.readers.records import called, clonotype_columns, read_records
+from gibbs.data.table import Table, open_table
+from gibbs.data.wording import listed
+
+READERS: dict[str, Callable[[Table, Options], Part]] = {
+    "site-by-species": read_matrix,
+    "species-by-site": read_matrix,
+    "long": read_records,
+    "frequencies": read_frequencies,
+    "abundances": read_abundances,
+    "mothur": read_mothur,
+}
+
+
+def read_file(path: Path, sheet: str | None, header: bool, options: Options) -> Part:
+    if is_biom(path):
+        _check_layout(str(path), options, "biom")
+        _refuse_unused(str(path), "biom", options, sheet=sheet)
+        return read_biom(path)
+    return read_table(open_table(path, sheet, header), options)
+
+
+def read_table(table: Table, options: Options) -> Part:
+    if is_mothur(table):
+        _check_layout(table.source, options, "mothur")
+    if vocabulary.FEATURE_TABLE.fullmatch(table.names[0]):
+        _check_layout(table.source, options, "species-by-site", "biom", "abundances", "long")
+        if options.layout == "biom":
+            options = replace(options, layout=None)
+    layout = options.layout or stated_layout(table, options)
+    if layout is None:
+        raise ValueError(
+            f"{table.source}: does not state its layout (its first row is {listed(table.names, 4)}); "
+            "set `layout` to site-by-species if each row is a site, species-by-site if each row "
+            "is a species, or long, frequencies or abundances"
+        )
+    if layout == "biom":
+        raise ValueError(f"{table.source}: is not a BIOM file; change `layout`")
+    _refuse_unused(table.source, layout, options)
+    return READERS[layout](table, replace(options, layout=layout))
+
+
+def stated_layout(table: Table, options: Options) -> str | None:
+    """The layout that the header, or `columns`, leaves no doubt about."""
+    if is_mothur(table):
+        return "mothur"
+    if vocabulary.FEATURE_TABLE.fullmatch(table.names[0]):
+        return "species-by-site"
+    given = set(options.columns)
+    if {"species", "site"} <= given or {"species", "count"} <= given:
+        return "long"
+    if clonotype_columns(table, options) and called(table, vocabulary.CLONE_COUNT, options):
+        return "long"
+    site, species, count = (
+        role in given or bool(called(table, words, options))
+        for role, words in (
+            ("site", vocabulary.SITE),
+            ("species", vocabulary.SPECIES),
+            ("count", vocabulary.COUNT),
+        )
+    )
+    if site and species:
+        return "long"
+    if len(table.names) > 20:
+        return None
+    columns = [
+        place for place in filled_columns(table, replace(options, ignore=())) if table.names[place]
+    ]
+    if len(columns) == 2 and all(map(table.looks_numeric, columns)):
+        first, second = (table.keys[column] for column in columns)
+        if first in vocabulary.TIMES_SEEN or second in vocabulary.HOW_MANY:
+            return "frequencies"
+        if is_number(first) and re.search(
+            r"(?i)(^|[._-])hist(o|ogram)?\b", Path(table.source).name
+        ):
+            return "frequencies"
+        if count and second == "species" or table.keys[columns[1]] in vocabulary.TIMES_SEEN:
+            return None
+    if count and (len(columns) == 1 or (species and len(columns) == 2)):
+        return "abundances"
+    return "long" if species and len(columns) == 1 else None
+
+
+def _check_layout(source: str, options: Options, *fitting: str) -> None:
+    if options.layout not in (None, *fitting):
+        raise ValueError(
+            f"{source}: states that its layout is {fitting[0]}, not {options.layout}; remove `layout`"
+        )
+
+
+def _refuse_unused(source: str, layout: str, options: Options, sheet: str | None = None) -> None:
+    """A setting that would have no effect is a mistake about the file."""
+    unused = {
+        "sheet": sheet,
+        "label": layout != "mothur" and options.label,
+        "ignore": layout in ("biom", "mothur") and options.ignore,
+        "columns": layout in ("biom", "mothur", "frequencies") and options.columns,
+    }
+    for setting, value in unused.items():
+        if value:
+            raise ValueError(
+                f"{source}: `{setting}` does not apply to the {layout} layout; remove it"
+            )

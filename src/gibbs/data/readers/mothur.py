@@ -1,0 +1,57 @@
+"""mothur's .shared files: label, group, number of OTUs, then the counts."""
+
+import numpy as np
+import pyarrow as pa
+
+from gibbs.data.cells import BLANK
+from gibbs.data.header import is_number
+from gibbs.data.options import Options
+from gibbs.data.readers.matrix import sparse_counts
+from gibbs.data.readers.part import Counts, Part
+from gibbs.data.table import Table
+from gibbs.data.wording import listed, quoted
+
+
+class LabelError(ValueError):
+    """A file that stacks several labels, of which none was chosen."""
+
+    def __init__(self, source: str, problem: str, labels: list[str]) -> None:
+        self.labels = labels
+        super().__init__(f"{source}: {problem}; set `label` to one of {listed(labels, 20)}")
+
+
+def is_mothur(table: Table) -> bool:
+    return table.keys[:2] == ["label", "group"] and table.keys[2:3] in (["numotus"], ["numasvs"])
+
+
+def read_mothur(table: Table, options: Options) -> Part:
+    if not is_mothur(table):
+        table = table.headless()
+    if table.top.width < 4:
+        raise ValueError(f"{table.source}: a .shared file has label, Group, numOtus, then counts")
+    cells = table.cells(ragged=True)
+    labels = cells.texts(0)
+    label = _choose(table.source, list(dict.fromkeys(labels)), options.label)
+    cells = cells.take(np.array(labels) == label)
+    otus = cells.take(columns=slice(3, None))
+    stated = cells.take(columns=[2]).counts()[:, 0]
+    found = np.count_nonzero(otus.codes != BLANK, axis=1)
+    if (wrong := np.flatnonzero(stated != found)).size:
+        cells.refuse(
+            wrong[0], 2, f"differs from the row's {found[wrong[0]]} counts; export it again"
+        )
+    matrix = sparse_counts(otus, options.presence)
+    counts = Counts(matrix, cells.texts(1), pa.array(otus.names, pa.large_string()))
+    return Part(f"a mothur shared file, at label {quoted(label)}", counts, table.notes)
+
+
+def _choose(source: str, labels: list[str], wanted: str | None) -> str:
+    if wanted is None:
+        if len(labels) > 1:
+            raise LabelError(source, "stacks several distance labels", labels)
+        return labels[0]
+    # YAML reads an unquoted 0.10 as 0.1.
+    for label in sorted(labels, key=wanted.__ne__):
+        if label == wanted or (is_number(label) and label.rstrip("0") == wanted.rstrip("0")):
+            return label
+    raise LabelError(source, f"has no label {quoted(wanted)}", labels)

@@ -1,0 +1,168 @@
+"""Long tables, with a count in each row or one row an individual, and clonotype tables."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import coo_array
+
+from gibbs.data import vocabulary
+from gibbs.data.cells import BLANK, Cells, matches
+from gibbs.data.limits import MAX_SITES, check_limit
+from gibbs.data.options import ROLES, Options
+from gibbs.data.readers.metadata import is_metadata
+from gibbs.data.readers.part import Counts, Part
+from gibbs.data.table import Table
+from gibbs.data.wording import counted, listed, quoted
+from gibbs.numerics.arrays import MAX_COUNT, Ints
+
+
+class Roles(NamedTuple):
+    """The columns in each role. The first of `species` must be filled for a record to count."""
+
+    site: list[int]
+    species: list[int]
+    count: list[int]
+
+
+def called(table: Table, words: Sequence[str], options: Options) -> list[int]:
+    """The columns with one of those names, in the order of `words`, unless they are ignored."""
+    ignored = set(map(vocabulary.key, options.ignore))
+    found = [place for place, key in enumerate(table.keys) if key in words and key not in ignored]
+    return sorted(found, key=lambda place: words.index(table.keys[place]))
+
+
+def clonotype_columns(table: Table, options: Options) -> list[int]:
+    """The columns that together identify a clone, if this is a clonotype table."""
+    sequences = called(table, vocabulary.CLONE_SEQUENCE, options)
+    sequences = [place for place in sequences if set(table.preview(place)) - {"NA"}]
+    return sequences and sequences[:1] + called(table, vocabulary.CLONE_GENES, options)
+
+
+def find_roles(table: Table, options: Options) -> Roles:
+    """The columns that `columns` gives; without `species` there, the rest go by their names."""
+    table.find(options.ignore, "ignore")
+    given = {role: table.find(names, "columns") for role, names in options.columns.items()}
+    taken = [column for columns in given.values() for column in columns]
+    if len(set(taken)) < len(taken) or len(given.get("count", ())) > 1:
+        raise ValueError(f"{table.source}: `columns` needs one count, and one role for each column")
+    words = {"site": vocabulary.SITE, "species": vocabulary.SPECIES, "count": vocabulary.COUNT}
+    found = {
+        role: [place for place in called(table, words[role], options) if place not in taken]
+        for role in ROLES
+    }
+    if "species" in given:
+        if found["count"] and "count" not in given and not options.presence:
+            raise _unclear_count(table, found["count"][0])
+        found = {role: [] for role in ROLES}
+    elif clone := clonotype_columns(table, options):
+        given = {
+            "species": clone,
+            "count": called(table, vocabulary.CLONE_COUNT, options)[:1],
+        } | given
+    for role in ROLES:
+        if role not in given and len(found[role]) > 1:
+            choices = listed(table.names[place] for place in found[role])
+            raise ValueError(f"{table.source}: {choices} could each be the {role}; set `columns`")
+    roles = Roles(**(found | given))
+    if not roles.species:
+        raise ValueError(
+            f"{table.source}: cannot tell which of {listed(table.names, 12)} names the species; "
+            "set `columns: {site: ..., species: ..., count: ...}`"
+        )
+    if "species" not in given and table.keys[roles.species[0]] == "species":
+        roles.species.extend(called(table, ("genus",), options))
+    if not roles.count and not {"species", "count"} & set(options.columns):
+        _check_no_counts(table, roles, options)
+    return roles
+
+
+def _check_no_counts(table: Table, roles: Roles, options: Options) -> None:
+    known = roles.site + roles.species + table.find(options.ignore, "ignore")
+    for column, (name, key) in enumerate(zip(table.names, table.keys, strict=True)):
+        other = is_metadata(name) or not key or key.endswith("id")
+        if column not in known and not other and table.looks_numeric(column):
+            raise _unclear_count(table, column)
+
+
+def _unclear_count(table: Table, column: int) -> ValueError:
+    name = quoted(table.names[column])
+    return ValueError(
+        f"{table.source}: column {name} may hold counts; add `count: {name}` to `columns`, or "
+        "`count: none` if each row is one individual"
+    )
+
+
+def read_records(table: Table, options: Options) -> Part:
+    roles = find_roles(table, options)
+    kind = "a long table" if roles.count else "one record a row"
+    if roles.species == clonotype_columns(table, options):
+        kind = "a clonotype table"
+    uses = [
+        f"the {role} from {listed(table.names[column] for column in columns)}"
+        for role, columns in roles._asdict().items()
+        if columns
+    ]
+    table.notes.append(f"Took {'; '.join(uses)}.")
+    chosen = [*roles.site, *roles.species, *roles.count]
+    if unused := [name for place, name in enumerate(table.names) if name and place not in chosen]:
+        table.notes.append(f"Columns not used: {listed(unused)}.")
+    return Part(kind, count_records(table, roles, options.presence), table.notes)
+
+
+def count_records(table: Table, roles: Roles, presence: bool) -> Counts:
+    cells, notes = table.cells([*roles.site, *roles.species, *roles.count]), table.notes
+    site = slice(len(roles.site))
+    species = slice(site.stop, site.stop + len(roles.species))
+
+    # A totals line carries its label in whichever column comes first.
+    is_total = matches(cells.values, vocabulary.TOTAL)
+    totals = is_total[cells.codes[:, : species.stop]].any(axis=1)
+    if totals.any():
+        notes.append(f"Left out {counted(totals.sum(), 'row')} of totals.")
+        cells = cells.take(~totals)
+    weights = np.ones(len(cells.rows), np.int64)
+    unnamed = cells.among(vocabulary.NO_NAME)[cells.codes[:, species.start]]
+    if roles.count:
+        weights[~unnamed] = cells.take(~unnamed, [-1]).counts(presence)[:, 0]
+        if blanks := np.count_nonzero(~unnamed & (cells.codes[:, -1] == BLANK)):
+            notes.append(f"Read {counted(blanks, 'blank count')} as 0.")
+    if unnamed.any():
+        notes.append(f"Left out {counted(unnamed.sum(), 'record')} with no species name.")
+        weights[unnamed] = 0
+    if weights.sum(dtype=float) > MAX_COUNT:
+        raise ValueError(
+            f"{table.source}: holds more than the limit of {MAX_COUNT:.0e} individuals"
+        )
+
+    keep = weights > 0
+    rows, sites = np.zeros(len(weights), np.int32), None
+    if roles.site:
+        placed = cells.codes[:, site].any(axis=1)
+        if (lost := keep & ~placed).any():
+            cells.refuse(int(lost.argmax()), 0, "names no site; fill it in, or remove the row")
+        # A site where nothing was found is still a site; a line of text below the table is not.
+        placed &= keep | cells.codes[:, site.stop :].any(axis=1)
+        rows[placed], names = _identify(cells.take(placed, site))
+        check_limit(table.source, len(names), MAX_SITES, "sites", "check `columns`")
+        sites = names.to_pylist()
+    columns, names = _identify(cells.take(keep, species))
+    shape = (1 if sites is None else len(sites), len(names))
+    return Counts(coo_array((weights[keep], (rows[keep], columns)), shape).tocsr(), sites, names)
+
+
+def _identify(cells: Cells) -> tuple[Ints, pa.Array]:
+    """Number the distinct rows in order of appearance, and join each one's cells as its name."""
+    numbers = np.zeros(len(cells.rows), np.int64)
+    for codes in cells.codes.T:
+        joint = numbers * np.int64(len(cells.values)) + codes
+        numbers = pa.array(joint).dictionary_encode().indices.to_numpy()
+    examples = np.zeros(numbers.max(initial=-1) + 1, np.int64)
+    examples[numbers] = np.arange(len(numbers))
+    parts = [cells.values.take(codes[examples]) for codes in cells.codes.T]
+    if len(parts) == 1:
+        return numbers, parts[0]
+    names = pc.binary_join_element_wise(*parts, pa.scalar(" ", cells.values.type))
+    return numbers, pc.utf8_trim_whitespace(names)

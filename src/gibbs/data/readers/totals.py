@@ -1,0 +1,45 @@
+"""Finding the rows and columns of a matrix that are totals of the others."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from gibbs.data import vocabulary
+from gibbs.data.cells import matches
+from gibbs.data.wording import listed, quoted
+
+
+def named_totals(names: list[str], line: str, notes: list[str]) -> NDArray[np.bool_]:
+    """Which of the rows or columns are called totals."""
+    found = matches(pa.array(names, pa.string()), vocabulary.TOTAL)
+    if found.any():
+        totals = listed(names[place] for place in np.flatnonzero(found))
+        notes.append(f"Left out the totals {line}{'s' * bool(found.sum() > 1)} {totals}.")
+    return found
+
+
+def without_summed_row(
+    matrix: csr_array, names: list[str], line: str, notes: list[str]
+) -> tuple[csr_array, list[str]]:
+    """Drop a first or last row that is the sum of the others, unless that may be chance."""
+    sums = matrix.sum(axis=0)
+    for place in (len(names) - 1, 0) if len(names) > 2 else ():
+        row = matrix[[place]].toarray()[0]
+        if not row.any() or (2 * row != sums).any():
+            continue
+        name = names[place]
+        # Each column where two or more counts add up to the row's is evidence.
+        evidence = (np.bincount(matrix.indices, minlength=len(row)) > 2) @ np.log2(row + 1)
+        hinted = not name or vocabulary.key(name) in vocabulary.MAYBE_TOTAL
+        called = f"{line} {quoted(name)}" if name else f"unnamed {line}"
+        if hinted or (evidence > 8 and np.count_nonzero(row) > 2):
+            notes.append(f"Left out the {called}, which is the total of the others.")
+            keep = np.arange(len(names)) != place
+            return matrix[keep], names[:place] + names[place + 1 :]
+        if evidence > 4:
+            notes.append(
+                f"The {called} equals the sum of the others and was kept; if it is a total, "
+                "add it to `ignore`."
+            )
+    return matrix, names

@@ -1,0 +1,182 @@
+"""A table in a text file or a sheet: its header, and the cells of chosen columns."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gibbs.data import vocabulary, workbook
+from gibbs.data.cells import Cells, encode
+from gibbs.data.header import Top, find_top, is_number
+from gibbs.data.limits import MAX_CELLS, check_limit
+from gibbs.data.text import HEAD_ROWS, TextFile
+from gibbs.data.wording import counted, listed, quoted
+
+ROWS = pa.list_(pa.string())
+COMMENT = r"^#+\s+\pL"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`head` holds the first rows, for a look; `blocks` yields all rows, as lists of text."""
+
+    source: str
+    head: list[list[str]]
+    blocks: Callable[[], Iterator[pa.ListArray]]
+    header: bool = True
+    spaced: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def top(self) -> Top:
+        top = find_top(self.head, self.header)
+        if not top.width:
+            raise ValueError(f"{self.source}: holds no table; check the path and the sheet")
+        return top
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The header's names or, without one, the positions from 1."""
+        return self.top.names or [str(place + 1) for place in range(self.top.width)]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(vocabulary.key, self.names))
+
+    def headless(self) -> Self:
+        return replace(self, header=False)
+
+    def preview(self, column: int) -> list[str]:
+        """The column's first few cells that are not blank."""
+        rows = self.head[self.top.start :]
+        return [row[column] for row in rows if column < len(row) and row[column]]
+
+    def looks_numeric(self, column: int) -> bool:
+        cells = self.preview(column)
+        return sum(map(is_number, cells)) * 2 > len(cells)
+
+    def matching(self, name: str) -> list[int]:
+        """The columns of that name: as written if there are any, else in any case or spacing."""
+        key = vocabulary.key(name)
+        exact = [place for place, own in enumerate(self.names) if own == name]
+        return exact or [place for place, own in enumerate(self.keys) if key and own == key]
+
+    def find(self, names: Iterable[str], setting: str) -> list[int]:
+        """The one column of each name that a setting gives."""
+        columns = []
+        for name in names:
+            found = self.matching(name)
+            if len(found) > 1:
+                raise ValueError(f"{self.source}: has two columns {quoted(name)}; rename one")
+            if not found:
+                fix = "; to name them by position, set `header: false`" * (
+                    name.isdigit() and self.header
+                )
+                raise ValueError(
+                    f"{self.source}: `{setting}` names the column {quoted(name)}, but the columns "
+                    f"are {listed(self.names, 12)}{fix}"
+                )
+            columns += found
+        return columns
+
+    def cells(self, columns: Sequence[int] | None = None, ragged: bool = False) -> Cells:
+        """Those columns, or all, without empty rows, comments and repeats of the header."""
+        chosen = np.arange(self.top.width) if columns is None else np.array(columns)
+        pieces, rows, short = [], [], []
+        seen = comments = 0
+        for block in self.blocks():
+            skip = min(max(self.top.start - seen, 0), len(block))
+            numbers = np.arange(seen + skip, seen + len(block), dtype=np.int32) + 1
+            seen += len(block)
+            check_limit(self.source, seen * len(chosen), MAX_CELLS, "cells", "use BIOM")
+            block = block.slice(skip)
+            text = pa.concat_arrays([pc.utf8_trim_whitespace(block.flatten()), pa.array([""])])
+            lengths = pc.list_value_length(block).to_numpy()
+            starts = np.cumsum(lengths) - lengths
+            before = np.concatenate([[0], np.cumsum(pc.binary_length(text).to_numpy() > 0)])
+            filled = before[starts + lengths] - before[starts]
+            comment = self._comments(text.take(starts), filled)
+            keep = (filled > 0) & ~comment
+            comments += int(comment.sum())
+            spills = before[starts + lengths] > before[starts + np.minimum(lengths, self.top.width)]
+            gaps = (lengths < self.top.width) & (self.spaced and not ragged)
+            if (misfit := np.flatnonzero(keep & (spills | gaps))).size:
+                raise ValueError(
+                    f"{self.source}, row {numbers[misfit[0]]}: has {lengths[misfit[0]]} cells "
+                    f"where the table has {self.top.width} columns; mend the row, and put quotes "
+                    "round a name that holds the separator"
+                )
+            starts, lengths = starts[keep, None], lengths[keep, None]
+            places = np.where(chosen < lengths, starts + chosen, len(text) - 1)
+            pieces.append(text.take(places.ravel()).dictionary_encode())
+            rows.append(numbers[keep])
+            short.append(lengths[:, 0] < self.top.width)
+        if not sum(map(len, rows)):
+            raise ValueError(f"{self.source}: has a header but no rows of data")
+        if skipped := self.top.skipped + comments:
+            self.notes.append(f"Skipped {counted(skipped, 'line')} of titles or comments.")
+        codes, values = encode(pieces, len(chosen))
+        names = [self.names[column] for column in chosen]
+        cells = Cells(
+            self.source, names, np.concatenate(rows), np.concatenate(short), codes, values
+        )
+        return self._without_headers(cells) if self.top.names else cells
+
+    def _comments(self, first: pa.Array, filled: np.ndarray) -> np.ndarray:
+        marked = np.array(pc.starts_with(first, "#")) & (filled > 0)
+        if marked.any():
+            alone = (filled == 1) & (self.top.width > 1)
+            marked &= alone | np.array(pc.match_substring_regex(first, COMMENT))
+        return marked
+
+    def _without_headers(self, cells: Cells) -> Cells:
+        """Files that were joined end to end repeat their header."""
+        if all(is_number(name) or not name for name in cells.names):
+            return cells
+        header = pc.index_in(pa.array(cells.names), cells.values).fill_null(-1).to_numpy()
+        if (header < 0).any() or not (repeats := (cells.codes == header).all(axis=1)).any():
+            return cells
+        self.notes.append(f"Skipped {counted(repeats.sum(), 'row')} repeating the header.")
+        return cells.take(rows=~repeats)
+
+
+def open_table(path: Path, sheet: str | None, header: bool) -> Table:
+    if workbook.is_workbook(path):
+        return _open_sheet(path, sheet, header)
+    if sheet is not None:
+        raise ValueError(f"{path}: is not a workbook; remove `sheet`")
+    text = TextFile.open(path)
+    head = _stripped(text.split(text.head_lines()))
+    return Table(str(path), head, lambda: _text_blocks(text), header, text.separator == " ")
+
+
+def _open_sheet(path: Path, sheet: str | None, header: bool) -> Table:
+    name = workbook.find_sheet(path, sheet)
+    rows = workbook.sheet_rows(path, name)
+    block = pa.array(rows, ROWS)
+    table = Table(
+        f"{path}, sheet {quoted(name)}", _stripped(rows[:HEAD_ROWS]), lambda: iter([block]), header
+    )
+    if sheet is None and (others := workbook.sheet_names(path)[1:]):
+        table.notes.append(f"Read the first sheet, {quoted(name)}, and not {listed(others)}.")
+    return table
+
+
+def _stripped(rows: Iterable[list[str]]) -> list[list[str]]:
+    return [[" ".join(cell.split()) for cell in row] for row in rows]
+
+
+def _text_blocks(text: TextFile) -> Iterator[pa.ListArray]:
+    row = 1
+    for block in text.blocks():
+        if '"' in block or text.separator == " ":
+            rows = pa.array(list(text.split(block.split("\n"), row)), ROWS)
+        else:
+            rows = pc.split_pattern(pc.split_pattern([block], "\n").flatten(), text.separator)
+        row += len(rows)
+        yield rows

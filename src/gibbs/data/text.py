@@ -1,0 +1,105 @@
+"""Opening a delimited text file, compressed or not, and splitting its lines into cells."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+from gibbs.data.limits import MAX_LINE_CHARACTERS, MAX_TEXT_BYTES, check_limit
+
+OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+BLOCK_CHARACTERS = 2**21
+HEAD_ROWS = 100
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The file's bytes, decompressed."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(8)
+        opener = next((call for magic, call in OPENERS.items() if start.startswith(magic)), open)
+        with opener(path, "rb") as file:
+            yield file
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise ValueError(f"{path}: cannot be read ({error}); copy or export it again") from None
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    encoding: str
+    separator: str = "\t"
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        from charset_normalizer import from_bytes
+
+        with open_bytes(path) as file:
+            start = file.read(2**16)
+            if len(start) == 2**16:
+                # End the sample between two characters.
+                start = re.sub(rb"(?s)^((?:....)*...[\x00-\x7f]).*", rb"\1", start)
+        match = from_bytes(start, cp_isolation=ENCODINGS, threshold=10).best()
+        if match is None or "\0" in str(match):
+            raise ValueError(f"{path}: is not text, a workbook or BIOM; export it as CSV")
+        lines = cls(path, match.encoding).head_lines()
+        return cls(path, match.encoding, _separator(lines))
+
+    def blocks(self, size: int = BLOCK_CHARACTERS) -> Iterator[str]:
+        """The text, in pieces that end with a line and outside quotes."""
+        fix = "split it, or give frequency counts"
+        check_limit(self.path, self.path.stat().st_size, MAX_TEXT_BYTES, "bytes", fix)
+        with open_bytes(self.path) as file:
+            text = io.TextIOWrapper(file, self.encoding, errors="backslashreplace")
+            while block := text.read(size):
+                rest = text.readline(MAX_LINE_CHARACTERS + 1)
+                check_limit(self.path, len(rest), MAX_LINE_CHARACTERS, "characters a line", fix)
+                check_limit(self.path, file.tell(), MAX_TEXT_BYTES, "bytes", fix)
+                yield (block + rest).replace("\ufeff", "").removesuffix("\n")
+
+    def head_lines(self) -> list[str]:
+        """Enough of the first lines to find the header and see some rows."""
+        lines: list[str] = []
+        rows = characters = 0
+        for block in self.blocks(2**14):
+            for line in block.split("\n"):
+                lines.append(line)
+                rows += bool(line.strip(" \t,;")) and not line.startswith("#")
+                characters += len(line) + 1
+                if rows >= HEAD_ROWS or (characters > 2**20 and (rows >= 10 or len(lines) > 1e4)):
+                    return lines
+        return lines
+
+    def split(self, lines: Iterable[str], first_row: int = 1) -> Iterator[list[str]]:
+        """The cells of each line."""
+        if self.separator == " ":
+            lines = (line.strip() for line in lines)
+        reader = csv.reader(
+            (line + "\n" for line in lines), delimiter=self.separator, skipinitialspace=True
+        )
+        try:
+            yield from reader
+        except csv.Error as error:
+            raise ValueError(
+                f"{self.path}, row {first_row + reader.line_num - 1}: {error}; check its quotes"
+            ) from None
+
+
+def _separator(lines: list[str]) -> str:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = ["\t", ";", ",", "|", " "]
+    sample = [re.sub('"[^"]*"', "", line) for line in lines if line and line[0] != "#"][-10:]
+    try:
+        return sniffer.sniff("\n".join(sample), "\t;,| ").delimiter
+    except csv.Error:
+        return "\t"

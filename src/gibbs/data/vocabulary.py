@@ -1,0 +1,78 @@
+"""The words by which rows and columns say what they hold."""
+
+import re
+
+
+def key(name: str) -> str:
+    """A name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+def _with_suffixes(text: str) -> tuple[str, ...]:
+    suffixes = "", "s", "id", "name", "code", "no", "number"
+    return tuple(word + suffix for word in text.split() for suffix in suffixes)
+
+
+SITE = _with_suffixes(
+    "site sample plot station quadrat transect trap location locality library assemblage community"
+)
+SPECIES = (
+    *_with_suffixes("species taxon otu asv feature gene clone clonotype morphospecies"),
+    *_words("taxa scientificname binomial sp spp"),
+)
+COUNT = _words(
+    "count counts n abundance abundances abund individuals individualcount nindividuals "
+    "numberofindividuals number num reads readcount nreads frequency freq quantity "
+    "organismquantity"
+)
+IDENTIFIER = (*SITE, *SPECIES, *_words("id name names label code row rownames index unnamed0"))
+FILE = _words("path file filename filepath")
+SHEET_SITE = (*SITE, "name", "id")
+
+# The two columns of frequency counts: how often, and how many species were seen that often.
+TIMES_SEEN = _words("frequency freq timesseen times multiplicity occurrences r j")
+HOW_MANY = _words(
+    "nspecies numspecies numberofspecies speciescount nrspecies fr fj nj nr mr distinctreads"
+)
+
+# The first cell of a QIIME classic table or a mothur count table.
+FEATURE_TABLE = re.compile(r"#\s*(otu|asv|feature)[ _]?id|representative_sequence", re.I)
+
+# Clonotype tables: the count, the receptor's sequence, and the genes that also tell clones apart.
+CLONE_COUNT = _words(
+    "clones clonecount uniquemoleculecount uniqueumicount readcount duplicatecount templates "
+    "counttemplatesreads countreads count reads frequency"
+)
+CLONE_SEQUENCE = _words(
+    "cdr3nt nseqcdr3 junction cdr3snt rearrangement nucleotide cdr3nucleotidesequence "
+    "cdr3aa aaseqcdr3 junctionaa cdr3saa cdr3"
+)
+CLONE_GENES = _words("vname jname vcall jcall v j vgene jgene bestvgene bestjgene")
+
+# What a spreadsheet writes where a name could not be looked up.
+NO_NAME = ("", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#NULL!", "#DIV/0!", "#NUM!")
+
+TOTAL = (
+    r"(?i)^(((grand|sub|row|col|column) ?)?totals?([ _.:(].*)?|.*[ _.](sub)?totals?:?"
+    r"|(row|col|column)[ _.]?sums?|summe|gesamt(ergebnis)?|totaal|totale|totaux|合计|合計|итого)$"
+)
+# These might be a species' code, so they count as totals only where the numbers agree.
+MAYBE_TOTAL = _words("sum sums all tot n overall pooled abundance individuals count reads suma")
+
+METADATA = re.compile(
+    r"(^|[^a-z])(year|month|day|date|time|week|season|elevation|altitude|latitude|longitude"
+    r"|easting|northing|depth|temperature|salinity|rainfall|precipitation|humidity|slope|aspect"
+    r"|area|size|distance|effort|duration|replicate|treatment|habitat|weight|mass|length|height"
+    r"|dbh|age|richness|mean|average|percent|proportion|confidence|taxid|recordid)s?"
+    r"([^a-z]+(m|km|cm|mm|ha|m2|g|kg|c|h|min|asl|masl|deg|log\w*))*[^a-z]*$"
+)
+# These too might be a species' code, so they count only in a column with no zero.
+MAYBE_METADATA = _words("ph lat lon long lng elev alt temp yr rep block id utmx utmy visit")
+DESCRIPTION = _words(
+    "taxonomy consensuslineage lineage domain kingdom phylum class order family genus species "
+    "sequence commonname author authority guild habitat notes note comment comments remarks observer"
+)
