@@ -24,6 +24,11 @@ def test_bci_tables(plots):
     assert (check.sites_fitted + check.sites_held_out == 50).all()
 
 
+def test_sites_that_share_nothing_get_no_richness_estimate(survey_of):
+    richness = presence_tables(survey_of(np.eye(2).repeat(30, axis=1)), rng=1)["presence_richness"]
+    assert np.isinf(richness.richness[richness.model != "chao2"]).all()
+
+
 def test_a_gradient_of_sites_is_noted(plots):
     check = presence_tables(plots["canal_plots"], more_sites=[7], rng=1)["presence_backtest"]
     assert check.note[check.split == "consecutive"].str.contains("new region").any()

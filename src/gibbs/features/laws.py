@@ -3,15 +3,14 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 from scipy.special import betainc, betaincc, gammaln, logsumexp, ndtri, pdtr, xlog1py, xlogy
 
 from gibbs.numerics.arrays import Floats
 from gibbs.numerics.laws import Law
+from gibbs.numerics.search import first_reaching
 from gibbs.numerics.special import log_rising
 
 
@@ -93,27 +92,20 @@ class NegativeBinomials(CountLaw):
         return parts.sum(axis=1) / self._parts
 
     def _quantile(self, probability: float) -> float:
-        """Root-finding on the cdf's smooth extension, whose probit is nearly linear in log x."""
+        """A secant search on the probit of the cdf, which is nearly linear in log x."""
         finite = 1 - self.probability_never
         if probability >= finite:
             return math.inf
 
-        @cache
-        def excess(log_count: float) -> float:
-            below = self._cdf(np.array([self.lowest + math.expm1(log_count)]))[0] / finite
+        def excess(value: float) -> float:
+            below = self._cdf(np.array([value]))[0] / finite
             return ndtri(min(max(below, 1e-300), 1 - 1e-16)) - ndtri(probability / finite)
 
-        low = high = math.log1p(np.quantile(self._shapes * self._odds, probability / finite))
-        step = 0.1
-        while excess(low) >= 0:
-            if not low:
-                return float(self.lowest)
-            low, high, step = max(low - step, 0.0), low, 3 * step
-        while excess(high) < 0:
-            low, high, step = high, high + step, 3 * step
-        root = brentq(excess, low, high, xtol=0.4 * math.exp(-high))
-        nearest = float(self.lowest + round(math.expm1(root)))
-        return nearest + float(self.cdf(nearest) < probability)
+        means = self._shapes * self._odds
+        typical = np.median(means) + 1
+        spread = math.sqrt(np.log1p(means).var() + 1 / typical + 1 / np.median(self._shapes))
+        guess = self.lowest + typical * math.exp(min(spread, 3) * ndtri(probability / finite))
+        return first_reaching(excess, self.lowest, 1e300, guess, 1 / spread)
 
 
 class Mixture(CountLaw):

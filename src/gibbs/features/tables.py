@@ -89,7 +89,7 @@ def _richness_row(forecast: PresenceForecast) -> tuple[object, ...]:
     law = forecast.total_species()
     finite, ends = 1 - law.probability_never, law.interval()
     richness, notes = np.inf, ["The curve shows little sign of levelling off."]
-    if finite >= _PLAUSIBLY_FINITE:
+    if finite >= _PLAUSIBLY_FINITE and forecast.incidence.count(1) < forecast.incidence.species:
         richness = law.quantile(finite / 2)
         unbounded = "The estimate supposes a finite richness; the data set no upper limit."
         notes = [unbounded] if np.isinf(ends.upper) else []

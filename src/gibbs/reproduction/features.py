@@ -95,7 +95,7 @@ def _transitions(model: FeatureModel, n: int, counts: Floats, later: Floats) -> 
 def _recursion_error(model: FeatureModel, sites: int) -> float:
     """(6.6) says that each row of (6.12) sums to one."""
     counts = _support(model, sites)
-    later = np.arange(2 * len(_support(model, sites + 1, _NEGLIGIBLE_TAIL)))
+    later = np.arange(2.0 * len(_support(model, sites + 1, _NEGLIGIBLE_TAIL)))
     return float(np.abs(_transitions(model, sites, counts, later).sum(axis=1) - 1).max())
 
 
