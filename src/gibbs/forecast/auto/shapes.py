@@ -60,7 +60,7 @@ FLOORS, END_SD, END_WIDTH = np.array([-27.0, -22.0, -18.0, -14.0, -9.0]), 2.2, 0
 _NO_END = -1e4
 
 # Lognormal communities: the standard deviation of log λ, and its weight.
-LOGNORMALS = {0.0: 0.12, 0.5: 0.02, 1.0: 0.025, 1.5: 0.04, 2.2: 0.02}
+LOGNORMALS = {0.0: 0.11, 0.25: 0.015, 0.5: 0.02, 1.0: 0.025, 1.5: 0.04, 2.2: 0.02}
 
 
 @dataclass(frozen=True)
