@@ -1,9 +1,15 @@
 """The look that all figures share. Importing this module sets matplotlib's defaults."""
 
+from pathlib import Path
+
 import matplotlib
 import numpy as np
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
+
+from gibbs.pipeline.outputs import whole_file
 
 # Okabe and Ito's colour-blind-safe palette, less its yellow, which is faint on white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#7F7F7F")
@@ -36,7 +42,27 @@ def panels(
     return figure, figure.subplots(rows, columns, sharey=share_y, squeeze=False).ravel()
 
 
+def save_figure(figure: Figure, png: Path) -> None:
+    """Write a figure as `png`, and as a PDF beside it."""
+    with whole_file(png) as scratch:
+        figure.savefig(scratch)
+    # The layout is settled now; solving it again would take a third of the time.
+    figure.set_layout_engine("none")
+    with whole_file(png.with_suffix(".pdf")) as scratch:
+        figure.savefig(scratch, metadata={"CreationDate": None})
+
+
 def short_label(name: str, width: int = 28) -> str:
     """A user's name on one line, cut to fit beside an axis."""
     line = " ".join(name.split())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def log_scale(axes: Axes, directions: str) -> None:
+    """Make "x", "y" or "xy" logarithmic. matplotlib's own labels are TeX, which is off here."""
+    raised = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+    for direction in directions:
+        axes.set(**{f"{direction}scale": "log"})
+        axis = getattr(axes, f"{direction}axis")
+        axis.set_major_formatter(lambda x, _: "10" + str(round(np.log10(x))).translate(raised))
+        axis.set_minor_formatter(NullFormatter())

@@ -1,0 +1,10 @@
+name: gibbs-species
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  # The dependencies are listed once, in pyproject.toml.
+  - pip:
+      - -e .

@@ -1,0 +1,63 @@
+"""What a user asks of a data set, and the grids that stand in where they leave it open."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from gibbs.data.sample import Sample
+from gibbs.forecast.auto.model import fit_auto
+from gibbs.forecast.base import Forecast
+from gibbs.forecast.models import fit
+from gibbs.numerics.arrays import MAX_COUNT
+from gibbs.numerics.seeds import Seed
+
+_MULTIPLES_OF_THE_SAMPLE = (0.1, 0.25, 0.5, 1, 2, 3, 5, 10)
+_TARGETS = 4
+
+
+@dataclass(frozen=True)
+class Questions:
+    """The fields are the data set keys of the same names."""
+
+    model: str = "auto"
+    plug_in: bool = False
+    decimals: int | None = None
+    more_samples: Sequence[int] | None = None
+    new_species: Sequence[int] | None = None
+    cost_per_sample: float | None = None
+    budget: float | None = None
+    value_per_species: float | None = None
+    singleton_errors: Sequence[float] = (0.1, 0.25, 0.5)
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        return cls(**{key.name: settings[key.name] for key in fields(cls) if key.name in settings})
+
+    def fit(self, sample: Sample, lowest_frequency: int = 1, rng: Seed = None) -> Forecast:
+        """`lowest_frequency` is above 1 where the whole table shows that it was filtered."""
+        if lowest_frequency == 1:
+            return fit(sample, self.model, plug_in=self.plug_in, decimals=self.decimals, rng=rng)
+        if self.model != "auto":
+            raise ValueError(f"the rarest species were filtered out, and {self.model} needs them")
+        return fit_auto(sample, lowest_frequency=lowest_frequency)
+
+    def efforts(self, sample: Sample) -> Sequence[int]:
+        """Numbers of further individuals: by default up to ten times the sample."""
+        return self.more_samples or multiples(sample, _MULTIPLES_OF_THE_SAMPLE)
+
+    def targets(self, forecast: Forecast) -> Sequence[int]:
+        """Numbers of new species: by default 1, and round numbers up to what 10 n may find."""
+        if self.new_species:
+            return self.new_species
+        reach = max(forecast.new_species(*multiples(forecast.sample, [10])).median(), 10)
+        powers = [10**power for power in range(math.floor(math.log10(reach)) + 1)]
+        rounds = sorted(
+            step * power for power in powers for step in (1, 5) if step * power <= reach
+        )
+        return sorted({1, 10, *rounds[-_TARGETS:]})
+
+
+def multiples(sample: Sample, factors: Sequence[float]) -> list[int]:
+    """The distinct whole numbers nearest to these multiples of the sample's size."""
+    return sorted({min(max(round(x * sample.individuals), 1), MAX_COUNT) for x in factors})

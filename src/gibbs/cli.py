@@ -1,0 +1,39 @@
+"""The `gibbs` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from gibbs.pipeline.locations import SNAKEFILE
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments[:1] == ["run"]:
+        return run(arguments[1:])
+    options = _parser().parse_args(arguments)
+    try:
+        init(options.file, options.output)
+    except (OSError, ValueError) as error:
+        sys.exit(f"Error: {error}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gibbs", description="What will more sampling find?")
+    parser.add_argument("--version", action="version", version=version("gibbs-species"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    starter = commands.add_parser("init", help="write a commented config for a file of counts")
+    starter.add_argument("file", type=Path, help="your table")
+    starter.add_argument(
+        "-o", "--output", type=Path, help="the config; by default FILE's name, as .yaml"
+    )
+    commands.add_parser("run", help="run the workflow in this folder; all options go to Snakemake")
+    return parser
+
+
+def run(options: Sequence[str]) -> None:
+    from snakemake.cli import main as snakemake
+
+    snakemake(["--snakefile", str(SNAKEFILE), *options])

@@ -1,0 +1,65 @@
+"""Keep the output folder whole: one run at a time, no half-written file, no outdated one."""
+
+import contextlib
+import fcntl
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+_PARTIAL = ".partial-"
+_MANIFEST = ".manifest.json"
+
+
+@contextlib.contextmanager
+def whole_file(path: str | Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once it is fully written."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f"{_PARTIAL}{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield scratch
+        os.replace(scratch, path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with whole_file(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def claim_folder(folder: Path) -> IO[str]:
+    """Lock `folder` while the returned file is open, and clear what a killed run left in it.
+
+    Unlike Snakemake's own lock, this one ends with the process, however that ends.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = (folder / ".lock").open("w")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        lock.close()
+        raise ValueError(f"another run is writing to {folder}") from None
+    except OSError:
+        pass  # Some cluster file systems have no locks.
+    for leftover in folder.rglob(f"{_PARTIAL}{'[0-9a-f]' * 32}*"):
+        leftover.unlink()
+    return lock
+
+
+def set_aside_superseded(folder: Path, current: Iterable[str]) -> None:
+    """Move what the last run made, and this one does not, to `folder`/superseded."""
+    manifest = folder / _MANIFEST
+    names = sorted({os.path.relpath(path, folder) for path in current})
+    former = json.loads(manifest.read_text(encoding="utf-8")) if manifest.exists() else []
+    for name in set(former) - set(names):
+        source, target = folder / name, folder / "superseded" / name
+        if source.exists():
+            if target.is_dir():
+                shutil.rmtree(target)
+            os.renames(source, target)
+    write_text(manifest, json.dumps(names, indent=0))

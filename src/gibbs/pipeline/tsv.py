@@ -1,0 +1,84 @@
+"""Tidy tables on disk: full precision, and names that stay text in pandas and in a spreadsheet."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from gibbs.pipeline.outputs import whole_file
+from gibbs.reproduction.comparison import Study, comparison_table
+
+# Read as text whatever they hold, since a site may be called 001 or NA.
+TEXT_COLUMNS = frozenset(
+    {
+        "site",
+        "site_a",
+        "site_b",
+        "note",
+        "species_name",
+        "arm",
+        "label",
+        "library",
+        "scenario",
+        "item",
+    }
+)
+# A spreadsheet runs a cell that starts so, unless it is a plain number; an apostrophe stops that.
+_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)'*[\s]*[=+\-@]")
+
+
+def write_table(table: pd.DataFrame, path: str | Path) -> None:
+    guarded = _with_text_changed(table, _guard)
+    with whole_file(path) as scratch:
+        guarded.to_csv(scratch, sep="\t", index=False, lineterminator="\n", float_format=_shortest)
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], paths: list[str]) -> None:
+    """Write to each path the table that has its stem."""
+    for path in paths:
+        write_table(tables[Path(path).stem], path)
+
+
+def write_study(study: Study, tables: list[str], checks: str) -> None:
+    write_tables(study.tables, tables)
+    write_table(comparison_table(study.checks), checks)
+
+
+def read_table(path: str | Path) -> pd.DataFrame:
+    table = pd.read_csv(
+        path,
+        sep="\t",
+        dtype=dict.fromkeys(TEXT_COLUMNS, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
+    return _with_text_changed(table.fillna(dict.fromkeys(TEXT_COLUMNS, "")), _unguard)
+
+
+def read_tables(paths: list[str]) -> dict[str, pd.DataFrame]:
+    return {Path(path).stem: read_table(path) for path in paths}
+
+
+def _with_text_changed(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    table = table.copy()
+    for column in table.select_dtypes(include=["object", "str", "category"]):
+        values = table[column].astype(object)
+        texts = [value for value in values.unique() if isinstance(value, str)]
+        if changes := {text: change(text) for text in texts if change(text) != text}:
+            table[column] = values.replace(changes)
+    return table
+
+
+def _shortest(number: float) -> str:
+    """The fewest digits that read back as the same number."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def _guard(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text

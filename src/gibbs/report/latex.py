@@ -1,0 +1,45 @@
+"""Tables as LaTeX, for `\\input` into a paper. They need only the amssymb and textcomp packages."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+from pylatexenc.latexencode import UnicodeToLatexEncoder
+
+from gibbs.report.display import display
+
+_DATASET_TABLES = ("summary", "fit", "forecast", "waiting_times", "presence", "next_site")
+_ENCODER = UnicodeToLatexEncoder(
+    replacement_latex_protection="braces-all", unknown_char_warning=False
+)
+
+
+def latex_table(table: pd.DataFrame, stem: str = "") -> str:
+    shown = display(table, stem)
+    alignment = "".join("r" if numeric else "l" for numeric in shown.numeric) or "l"
+    lines = [
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\hline",
+        _row(shown.headings),
+        r"\hline",
+        *map(_row, shown.rows),
+        r"\hline",
+        r"\end{tabular}",
+        *(rf"\par{{\footnotesize {_text(note)}}}" for note in shown.notes),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def dataset_latex(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, str]]:
+    for stem in _DATASET_TABLES:
+        if len(tables.get(stem, ())):
+            yield stem, latex_table(tables[stem])
+
+
+def _row(cells: list[str]) -> str:
+    line = " & ".join(map(_text, cells)) + r" \\"
+    # The row above would take a leading [ or * as its own argument.
+    return "{}" + line if line.startswith(("[", "*")) else line
+
+
+def _text(text: str) -> str:
+    return str(_ENCODER.unicode_to_latex(" ".join(text.split())))

@@ -1,0 +1,79 @@
+"""The methods paragraph, ready for a paper."""
+
+import platform
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from gibbs.data.dataset import Dataset
+from gibbs.report.answers import Tables
+from gibbs.report.selection import answered
+
+REFERENCES = (
+    "Battiston, M. (2017). Gibbs-type priors for species sampling problems and feature models. "
+    "PhD thesis, Università Bocconi.",
+    "Chao, A., Gotelli, N. J., Hsieh, T. C., Sander, E. L., Ma, K. H., Colwell, R. K. and Ellison, "
+    "A. M. (2014). Rarefaction and extrapolation with Hill numbers. Ecological Monographs 84, 45-67.",
+    "Gnedin, A. and Pitman, J. (2006). Exchangeable Gibbs partitions and Stirling triangles. "
+    "Journal of Mathematical Sciences 138, 5674-5685.",
+    "Good, I. J. and Toulmin, G. H. (1956). The number of new species, and the increase in "
+    "population coverage, when a sample is increased. Biometrika 43, 45-63.",
+    "Orlitsky, A., Suresh, A. T. and Wu, Y. (2016). Optimal prediction of the number of unseen "
+    "species. PNAS 113, 13283-13288.",
+    "Prünster, I. (2013). On some distributional properties of Gibbs-type priors. Slides, IHES.",
+)
+_LISTED_FILES = 20
+
+
+def software(seed: int) -> str:
+    names = ("numpy", "scipy", "pandas", "numba", "snakemake")
+    libraries = ", ".join(f"{name} {version(name)}" for name in names)
+    return (
+        f"The analysis used gibbs-species {version('gibbs-species')} (Python "
+        f"{platform.python_version()}, {libraries}) with seed {seed}."
+    )
+
+
+def methods_paragraph(
+    dataset: Dataset, tables: Tables, settings: Mapping[str, Any], seed: int
+) -> str:
+    files = [f"{Path(file.path).name} (SHA-256 {file.sha256})" for file in dataset.sources]
+    if len(files) > _LISTED_FILES:
+        files[_LISTED_FILES:] = [f"and {len(files) - _LISTED_FILES:,} more, listed in sources.tsv"]
+    return " ".join([*_statistics(tables, settings), software(seed), f"Input: {', '.join(files)}."])
+
+
+def _statistics(tables: Tables, settings: Mapping[str, Any]) -> Iterator[str]:
+    if len(answered(tables["forecast"], "new_species")):
+        yield _model(settings)
+        yield "We report predictive medians and equal-tailed 95% intervals."
+    if len(answered(tables["backtest"], "error")):
+        yield (
+            "Forecasts were checked by fitting random subsamples and predicting the rest, beside "
+            "the extrapolation of Chao et al. (2014) and the smoothed Good-Toulmin estimator (Good "
+            "and Toulmin 1956; Orlitsky et al. 2016)."
+        )
+    if len(answered(tables["presence"], "new_species")):
+        yield (
+            "Species at further sites were forecast from presences with Gibbs-type feature models "
+            "(Battiston 2017, chapter 6)."
+        )
+    if "next_site" in tables and len(answered(tables["next_site"], "expected_new")):
+        yield (
+            "Sites were compared with a hierarchical Pitman-Yor model (after Battiston 2017, "
+            "chapter 5) fitted to the rare species by Markov chain Monte Carlo."
+        )
+
+
+def _model(settings: Mapping[str, Any]) -> str:
+    if settings["model"] == "auto":
+        return (
+            "New species were forecast with a Bayesian mixed-Poisson model of the counts of rare "
+            "species, averaged over families of abundance distributions and their parameters."
+        )
+    fitted = "fixed at their likeliest values" if settings["plug_in"] else "integrated out"
+    return (
+        f"New species were forecast under the Gibbs-type prior {settings['model']} (Gnedin and "
+        f"Pitman 2006; Battiston 2017), with its parameters {fitted}."
+    )

@@ -1,0 +1,86 @@
+import sys
+import time
+from pathlib import Path
+
+from gibbs.pipeline import catalogue
+from gibbs.pipeline.job import faults, use_writable_caches
+from gibbs.pipeline.locations import RESOURCES, code_fingerprint
+from gibbs.pipeline.outputs import claim_folder
+from gibbs.pipeline.plan import Plan
+from gibbs.pipeline.resources import scaled
+from gibbs.pipeline.settings import datasets_used, load_settings
+
+STARTED = time.time()
+
+try:
+    SETTINGS = load_settings(config, workflow.overwrite_configfiles or [])
+    PLAN = Plan(SETTINGS)
+except ValueError as error:
+    sys.exit(f"Error: {error}")
+
+OUT = PLAN.output
+CODE = code_fingerprint()
+ENVIRONMENT = "../../environment.yml"
+# Heavy jobs wait for this file, yet do not rerun when another data set renews it.
+INPUTS_CHECKED = f"{OUT}/.inputs_checked"
+STUDIES = {name: entry for name, entry in catalogue.studies().items() if name in PLAN.studies}
+STUDY_TABLES = [stem for entry in STUDIES.values() for stem in entry["tables"]]
+STUDY_FIGURES = [stem for entry in STUDIES.values() for stem in entry["figures"]]
+ARM_TABLES = PLAN.printed_tables(PLAN.scenarios)
+SHOWN_TABLES = [
+    *(stem for entry in STUDIES.values() for stem, caption in entry["tables"].items() if caption),
+    *ARM_TABLES,
+]
+PRINTED_SCENARIOS = {scenario for scenario, _ in ARM_TABLES.values()}
+CONTEST_FIGURES = PLAN.contest_figures()
+CHUNKS = [
+    f"{OUT}/bandit/chunks/{scenario}/{data}-{runs}.npz"
+    for scenario in PLAN.scenarios
+    for data in PLAN.bandit["data"]
+    for runs in PLAN.chunks()
+]
+LOCKS = []
+
+use_writable_caches(Path(".snakemake", "caches"))
+
+
+wildcard_constraints:
+    dataset="[^/]+",
+    scenario="[^/]+",
+    runs=r"\d+-\d+",
+
+
+def start_run():
+    try:
+        LOCKS.append(claim_folder(Path(OUT)))
+    except (OSError, ValueError) as error:
+        sys.exit(f"Error: {error}")
+
+
+def counts_files(section):
+    return [f"{OUT}/datasets/{name}/counts.npz" for name in datasets_used(section)]
+
+
+def dataset_tables(name):
+    advice = catalogue.ADVICE_TABLES if PLAN.advice(name) is not None else ()
+    return [f"{OUT}/datasets/{name}/{stem}.tsv" for stem in catalogue.DATASET_TABLES + advice]
+
+
+def table_files(stems, suffix="tsv"):
+    return [f"{OUT}/tables/{stem}.{suffix}" for stem in stems]
+
+
+def figure_files(stems, suffix="png"):
+    return [f"{OUT}/figures/{stem}.{suffix}" for stem in stems]
+
+
+def reported(files, category, subcategory=None):
+    """The files, listed in `snakemake --report` too."""
+    place = {"caption": "../report/output.rst", "category": category, "subcategory": subcategory}
+    return [report(file, labels={"file": Path(file).name}, **place) for file in files]
+
+
+def simulated_draws(wildcards):
+    first, last = map(int, wildcards.runs.split("-"))
+    bandit = PLAN.bandit
+    return (last - first + 1) * bandit["draws"] * len(bandit["strategies"]) * len(bandit["data"])

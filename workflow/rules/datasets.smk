@@ -1,0 +1,86 @@
+rule analyse_dataset:
+    """Fit, forecast and back-test every site of a data set, in one job."""
+    input:
+        counts=f"{OUT}/datasets/{{dataset}}/counts.npz",
+        checked=ancient(INPUTS_CHECKED),
+    output:
+        tables=reported(
+            [f"{OUT}/datasets/{{dataset}}/{stem}.tsv" for stem in catalogue.DATASET_TABLES],
+            "Data sets",
+            "{dataset}",
+        ),
+    log:
+        f"{OUT}/logs/analyse_dataset/{{dataset}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/analyse_dataset/{{dataset}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, 20),
+        runtime=scaled(20, 2),
+    params:
+        questions=lambda wildcards: PLAN.questions(wildcards.dataset),
+        seed=PLAN.seed,
+        code=CODE,
+    script:
+        "../../scripts/analyse_dataset.py"
+
+
+rule advise_sites:
+    """Say where to sample next."""
+    input:
+        counts=f"{OUT}/datasets/{{dataset}}/counts.npz",
+        checked=ancient(INPUTS_CHECKED),
+    output:
+        tables=reported(
+            [f"{OUT}/datasets/{{dataset}}/{stem}.tsv" for stem in catalogue.ADVICE_TABLES],
+            "Data sets",
+            "{dataset}",
+        ),
+    log:
+        f"{OUT}/logs/advise_sites/{{dataset}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/advise_sites/{{dataset}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(1000, 40),
+        runtime=scaled(20, 2),
+    params:
+        advice=lambda wildcards: PLAN.advice(wildcards.dataset),
+        seed=PLAN.seed,
+        code=CODE,
+    script:
+        "../../scripts/advise_sites.py"
+
+
+rule plot_dataset:
+    """Draw the figures that a data set's tables allow, and set its tables in LaTeX."""
+    input:
+        tables=lambda wildcards: dataset_tables(wildcards.dataset),
+    output:
+        figures=report(
+            directory(f"{OUT}/datasets/{{dataset}}/figures"),
+            patterns=["{figure}.png"],
+            caption="../report/output.rst",
+            category="Data sets",
+            subcategory="{dataset}",
+            labels={"file": "{figure}.png"},
+        ),
+        latex=directory(f"{OUT}/datasets/{{dataset}}/latex"),
+    log:
+        f"{OUT}/logs/plot_dataset/{{dataset}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/plot_dataset/{{dataset}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(700, 20),
+        runtime=scaled(5, 0.1),
+    params:
+        code=CODE,
+    script:
+        "../../scripts/plot_dataset.py"

@@ -1,0 +1,69 @@
+rule download_census:
+    """Fetch the tree census and check its hash."""
+    output:
+        census=PLAN.census_download,
+    log:
+        f"{OUT}/logs/download_census.log",
+    benchmark:
+        f"{OUT}/benchmarks/download_census.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(300),
+        runtime=scaled(5),
+    params:
+        url=SETTINGS["census_url"],
+    script:
+        "../../scripts/download_census.py"
+
+
+rule ingest_counts:
+    """Read a data set's files, or say what is wrong with them."""
+    input:
+        files=lambda wildcards: PLAN.files[wildcards.dataset],
+    output:
+        counts=f"{OUT}/datasets/{{dataset}}/counts.npz",
+    log:
+        f"{OUT}/logs/ingest_counts/{{dataset}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/ingest_counts/{{dataset}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(700, 10),
+        runtime=scaled(5, 0.01),
+    params:
+        reading=lambda wildcards: PLAN.reading(wildcards.dataset),
+        contents=lambda wildcards: PLAN.fingerprint(wildcards.dataset),
+        is_census=lambda wildcards: PLAN.is_census(wildcards.dataset),
+        code=CODE,
+    script:
+        "../../scripts/ingest_counts.py"
+
+
+rule check_inputs:
+    """Hold the heavy jobs until every data set is read and suits its settings."""
+    input:
+        counts=counts_files({"datasets": PLAN.datasets}),
+    output:
+        flag=INPUTS_CHECKED,
+    log:
+        f"{OUT}/logs/check_inputs.log",
+    benchmark:
+        f"{OUT}/benchmarks/check_inputs.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(700, 4),
+        runtime=scaled(5, 0.1),
+    params:
+        advice={name: PLAN.advice(name) for name in PLAN.datasets},
+        scenarios=PLAN.scenarios,
+        code=CODE,
+    script:
+        "../../scripts/check_inputs.py"

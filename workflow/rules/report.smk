@@ -1,0 +1,67 @@
+rule compare_published:
+    """Set every printed number beside ours, and the studies' tables in LaTeX."""
+    input:
+        checks=[f"{OUT}/checks/{study}.tsv" for study in STUDIES],
+        tables=table_files(SHOWN_TABLES),
+    output:
+        comparison=reported([f"{OUT}/comparison.tsv"], "Report"),
+        latex=table_files(SHOWN_TABLES, "tex"),
+    log:
+        f"{OUT}/logs/compare_published.log",
+    benchmark:
+        f"{OUT}/benchmarks/compare_published.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(700, 4),
+        runtime=scaled(5, 0.1),
+    params:
+        code=CODE,
+    script:
+        "../../scripts/compare_published.py"
+
+
+rule write_report:
+    """One self-contained page. What an earlier run made and this one does not is set aside."""
+    input:
+        counts=rules.check_inputs.input.counts,
+        dataset_tables=[file for name in PLAN.datasets for file in dataset_tables(name)],
+        dataset_folders=[
+            f"{OUT}/datasets/{name}/{kind}"
+            for name in PLAN.datasets
+            for kind in ("figures", "latex")
+        ],
+        comparison=rules.compare_published.output.comparison if STUDIES else [],
+        tables=table_files(SHOWN_TABLES),
+        figures=figure_files([*STUDY_FIGURES, *CONTEST_FIGURES.values()]),
+        contests=rules.summarise_contests.output.tables if PLAN.scenarios else [],
+        others=[
+            *table_files(STUDY_TABLES),
+            *table_files(SHOWN_TABLES, "tex"),
+            *figure_files([*STUDY_FIGURES, *CONTEST_FIGURES.values()], "pdf"),
+        ],
+    output:
+        page=report(
+            f"{OUT}/report.html",
+            caption="../report/output.rst",
+            category="Report",
+            labels={"file": "report.html"},
+        ),
+    log:
+        f"{OUT}/logs/write_report.log",
+    benchmark:
+        f"{OUT}/benchmarks/write_report.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=scaled(700, 10),
+        runtime=scaled(5, 0.1),
+    params:
+        outline=PLAN.outline(),
+        code=CODE,
+    script:
+        "../../scripts/write_report.py"

@@ -1,0 +1,221 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The workflow's settings. config/README.md explains each key.
+type: object
+additionalProperties: false
+
+$defs:
+  name: &name
+    title: use up to 80 letters, digits, spaces, dots, dashes and underscores, since it names a folder
+    pattern: '^\w([\w .-]{0,78}\w)?\Z'
+  text: &text {type: string, minLength: 1}
+  texts: &texts {type: [string, array], items: *text, minItems: 1}
+  count: &count {type: integer, minimum: 1, maximum: 1000000000000000}
+  counts: &counts {type: array, items: *count, minItems: 1, maxItems: 10000}
+  size: &size {type: integer, minimum: 1, maximum: 10000000}
+  number: &number {type: number}
+  numbers: &numbers {type: array, items: *number, minItems: 1}
+  positive: &positive {type: number, exclusiveMinimum: 0}
+  pair: &pair {type: array, items: *positive, minItems: 2, maxItems: 2}
+  groups: &groups {type: object, additionalProperties: *text, minProperties: 1}
+  model: &model
+    type: string
+    enum: [auto, pitman-yor, dirichlet, ngg, stable, inverse-gaussian, gnedin, poisson-mixture,
+           geometric-mixture, negative-binomial-mixture]
+  prior: &prior
+    type: object
+    required: [family]
+    properties: {family: *text}
+    additionalProperties: *number
+  priors: &priors {type: array, items: *prior, minItems: 1}
+  section: &section {type: object, additionalProperties: false}
+
+properties:
+  output:
+    type: string
+    title: a folder's name may hold no braces
+    pattern: '^[^{}\n]+\Z'
+  seed: {type: integer, minimum: 0, default: 1}
+  download: {type: boolean, default: false}
+  census_url:
+    type: string
+    default: https://raw.githubusercontent.com/GiovanniRebaudo/MSSP/48f9ec7c894300b25fb9eef55507fbbba0fb3a22/Data-and-Results/conditwebtable.xls
+
+  datasets:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      <<: *section
+      properties:
+        path: *texts
+        sample_sheet: *text
+        resource:
+          type: string
+          enum: [naegleria_aerobic.tsv, naegleria_anaerobic.tsv, canal_plots.tsv, bci.tsv,
+                 conditwebtable.xls]
+        layout: *text
+        counts: {type: string, enum: [abundance, presence]}
+        sheet: *texts
+        header: {type: boolean}
+        label: *text
+        ignore: {type: array, items: {type: string}}
+        columns:
+          <<: *section
+          properties: {site: *texts, species: *texts, count: *texts}
+        groups: *groups
+        model: {<<: *model, default: auto}
+        plug_in: {type: boolean, default: false}
+        decimals: {type: integer, minimum: 0, maximum: 15}
+        more_samples: *counts
+        new_species: *counts
+        cost_per_sample: *positive
+        budget: {type: number, minimum: 0}
+        value_per_species: {type: number, minimum: 0}
+        singleton_errors:
+          {type: array, minItems: 1, items: {type: number, minimum: 0, exclusiveMaximum: 1}}
+        presence:
+          <<: *section
+          properties:
+            model:
+              type: string
+              enum: [auto, indian-buffet-1, indian-buffet-2, indian-buffet-3, beta-bernoulli, gibbs]
+            more_sites: {<<: *counts, items: *size}
+        next_site:
+          type: [object, boolean]
+          default: {}
+          additionalProperties: false
+          properties:
+            batch:
+              type: [integer, string, array, object]
+              items: {type: integer}
+              additionalProperties: {type: [integer, array], items: {type: integer}}
+            budget: *positive
+            costs: {type: [number, object], exclusiveMinimum: 0, additionalProperties: *positive}
+            candidates: {type: array, items: *text}
+            aim: {type: string, enum: [new-species, new-to-site, named-species]}
+            species: *text
+
+  bandit:
+    <<: *section
+    default: {}
+    properties:
+      scenarios:
+        type: object
+        default: {}
+        propertyNames: *name
+        additionalProperties:
+          <<: *section
+          properties:
+            zipf: *numbers
+            species: *size
+            support: *size
+            dataset: *text
+            groups: *groups
+            sites: *size
+            min_individuals: *count
+      data:
+        type: array
+        items: {type: string, enum: [abundance, incidence]}
+        minItems: 1
+        uniqueItems: true
+        default: [abundance, incidence]
+      strategies:
+        type: array
+        items: *text
+        minItems: 1
+        uniqueItems: true
+        default: [oracle, recommended, hpy-ts, good-turing, good-turing-0.5, good-turing-1, uniform,
+                  round-robin]
+      runs: {type: integer, minimum: 1, maximum: 1000000, default: 60}
+      chunk_size: {<<: *size, default: 60}
+      initial: {<<: *size, default: 30}
+      draws: {<<: *size, default: 300}
+      batch: {<<: *size, default: 10}
+      good_turing_constant: {type: number, minimum: 0, default: 0.1}
+      alpha_prior: {<<: *pair, default: [1, 2]}
+      theta_prior: {<<: *pair, default: [1, 1]}
+      sweeps: {type: integer, minimum: 1, maximum: 10000, default: 5}
+
+  studies:
+    <<: *section
+    default: {}
+    properties:
+      urns:
+        <<: *section
+        properties: {priors: *priors, draws: *size}
+      waiting_times:
+        <<: *section
+        required: [datasets]
+        properties:
+          datasets: {type: array, items: *text, minItems: 1}
+          model: *model
+          decimals: {type: integer, minimum: 0, maximum: 15}
+          table_library: *text
+          taus: {type: array, items: {type: integer, minimum: 0}, minItems: 1}
+          lag: *size
+      discovery:
+        <<: *section
+        required: [datasets]
+        properties:
+          datasets: {type: array, items: *text, minItems: 1}
+          models: {type: array, items: *model, minItems: 1}
+          most_samples: *size
+          rare: *size
+          more_samples: *counts
+          thresholds: *numbers
+      stopping:
+        <<: *section
+        properties:
+          scenarios:
+            type: object
+            additionalProperties:
+              <<: *section
+              required: [species, exponent]
+              properties: {species: *size, exponent: *number}
+          utilities:
+            type: array
+            items:
+              <<: *section
+              required: [power, costs]
+              properties: {power: *positive, costs: *numbers}
+          runs: *size
+          pilot: *size
+          horizon: *size
+      census:
+        <<: *section
+        required: [dataset]
+        properties: {dataset: *text}
+      arm_pulls:
+        <<: *section
+        properties: {printed_runs: *size}
+      features:
+        <<: *section
+        required: [models]
+        properties:
+          models: {type: object, additionalProperties: *prior}
+          sites: *size
+          later_sites: *size
+          simulated_sites: *size
+      clusters:
+        <<: *section
+        properties:
+          draws: *size
+          expected_clusters: *positive
+          priors: *priors
+          ngg_alphas: *numbers
+          ngg_beta: *positive
+      mixture:
+        <<: *section
+        properties:
+          "n": *size
+          means: *numbers
+          variance: *positive
+          species: *positive
+          specifications: *priors
+          variance_shares: *numbers
+          sweeps: *size
+      growth:
+        <<: *section
+        properties: {priors: *priors, draws: *size, runs: *size}
+      consistency:
+        <<: *section
+        properties: {priors: *priors, draws: *size, finite_species: *size, zipf_exponent: *positive}
