@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from gibbs.data import vocabulary
 from gibbs.data.dataset import POOLED
 from gibbs.data.limits import MAX_SITES, check_limit
+from gibbs.data.options import UndecidedError
 from gibbs.data.readers.part import Counts
 from gibbs.data.survey import Survey
 from gibbs.data.wording import counted, listed
@@ -59,9 +60,11 @@ def build_survey(
     matrix = csr_array((values, cells), shape=(len(sites), len(species)))
 
     if counts is None and values.max() == 1:
-        raise ValueError(
+        raise UndecidedError(
             f"{source}: every count is 0 or 1; set `counts: presence` if the table records "
-            "presence and absence, or `counts: abundance` if these are numbers of individuals"
+            "presence and absence, or `counts: abundance` if these are numbers of individuals",
+            "counts",
+            ["presence", "abundance"],
         )
     if counts == "presence" and matrix.data.max() > 1:
         notes.append("Counts above 1 were read as presence.")

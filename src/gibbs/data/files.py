@@ -69,7 +69,7 @@ def _read_sample_sheet(sheet: Path) -> list[Entry]:
         rows = workbook.sheet_rows(sheet, workbook.find_sheet(sheet, None))
     else:
         text = TextFile.open(sheet)
-        rows = list(text.split(line for block in text.blocks() for line in block.split("\n")))
+        rows = text.split(line for block in text.blocks() for line in block.split("\n"))
     columns: list[int | None] = []
     entries: dict[tuple[Path, str | None], Entry] = {}
     for number, row in enumerate(rows, start=1):

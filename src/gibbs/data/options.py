@@ -12,6 +12,14 @@ LAYOUTS = (*MATRICES, "long", "frequencies", "abundances", "biom", "mothur")
 ROLES = ("site", "species", "count")
 
 
+class UndecidedError(ValueError):
+    """The file leaves a setting open; any of `candidates` would settle it."""
+
+    def __init__(self, message: str, key: str = "", candidates: Iterable[object] = ()) -> None:
+        super().__init__(message)
+        self.key, self.candidates = key, tuple(candidates)
+
+
 def as_names(value: Any) -> tuple[str, ...]:
     """One name or several, which YAML may have read as numbers."""
     if value is None:

@@ -62,6 +62,11 @@ def read_dataset(
     return Dataset(content, (opening, *notes), sources)
 
 
+def file_stem(path: Path) -> str:
+    """The file's name, less its format and its compression."""
+    return re.sub(r"(?<=.)(\.[A-Za-z]\w{0,5})?(\.(gz|bz2|xz))?$", "", path.name, count=1)
+
+
 def _source(path: Path) -> Source:
     with path.open("rb") as file:
         return Source(str(path), hashlib.file_digest(file, "sha256").hexdigest())
@@ -72,8 +77,7 @@ def _labels(entries: Sequence[Entry]) -> list[str]:
     files = list(dict.fromkeys(entry.path for entry in entries))
     common = os.path.commonpath([os.path.abspath(file.parent) for file in files])
     paths = [os.path.relpath(file, common) for file in files]
-    suffix = re.compile(r"(?<=.)(\.\w{1,6})?(\.(gz|bz2|xz))?$")
-    stems = [suffix.sub("", file.name, count=1) for file in files]
+    stems = list(map(file_stem, files))
     folders = [os.path.dirname(path) for path in paths]
     chosen = next(names for names in (stems, folders, paths) if len(set(names)) == len(files))
     names = dict(zip(files, chosen, strict=True))

@@ -29,7 +29,7 @@ class Table:
     head: list[list[str]]
     blocks: Callable[[], Iterator[pa.ListArray]]
     header: bool = True
-    spaced: bool = False
+    separator: str = ""
     notes: list[str] = field(default_factory=list)
 
     @cached_property
@@ -95,7 +95,7 @@ class Table:
             seen += len(block)
             check_limit(self.source, seen * len(chosen), MAX_CELLS, "cells", "use BIOM")
             block = block.slice(skip)
-            text = pa.concat_arrays([pc.utf8_trim_whitespace(block.flatten()), pa.array([""])])
+            text = pa.concat_arrays([pc.utf8_trim(block.flatten(), " \t\xa0"), pa.array([""])])
             lengths = pc.list_value_length(block).to_numpy()
             starts = np.cumsum(lengths) - lengths
             before = np.concatenate([[0], np.cumsum(pc.binary_length(text).to_numpy() > 0)])
@@ -104,7 +104,7 @@ class Table:
             keep = (filled > 0) & ~comment
             comments += int(comment.sum())
             spills = before[starts + lengths] > before[starts + np.minimum(lengths, self.top.width)]
-            gaps = (lengths < self.top.width) & (self.spaced and not ragged)
+            gaps = (lengths < self.top.width) & (self.separator == " " and not ragged)
             if (misfit := np.flatnonzero(keep & (spills | gaps))).size:
                 raise ValueError(
                     f"{self.source}, row {numbers[misfit[0]]}: has {lengths[misfit[0]]} cells "
@@ -115,6 +115,7 @@ class Table:
             places = np.where(chosen < lengths, starts + chosen, len(text) - 1)
             pieces.append(text.take(places.ravel()).dictionary_encode())
             rows.append(numbers[keep])
+            self._check_quotes(pieces[-1], rows[-1])
             short.append(lengths[:, 0] < self.top.width)
         if not sum(map(len, rows)):
             raise ValueError(f"{self.source}: has a header but no rows of data")
@@ -134,6 +135,17 @@ class Table:
             marked &= alone | np.array(pc.match_substring_regex(first, COMMENT))
         return marked
 
+    def _check_quotes(self, piece: pa.DictionaryArray, rows: np.ndarray) -> None:
+        """Two stray quotes, such as ditto marks, turn the rows between them into one cell."""
+        broken = pc.match_substring(piece.dictionary, "\n")
+        for text in piece.dictionary.filter(broken).to_pylist() if self.separator else ():
+            if text.count(self.separator) >= self.top.width - 1:
+                cell = piece.dictionary_decode().index(text).as_py()
+                raise ValueError(
+                    f"{self.source}, row {rows[cell * len(rows) // len(piece)]}: a quote runs on "
+                    "into the next rows; remove it"
+                )
+
     def _without_headers(self, cells: Cells) -> Cells:
         """Files that were joined end to end repeat their header."""
         if all(is_number(name) or not name for name in cells.names):
@@ -151,8 +163,8 @@ def open_table(path: Path, sheet: str | None, header: bool) -> Table:
     if sheet is not None:
         raise ValueError(f"{path}: is not a workbook; remove `sheet`")
     text = TextFile.open(path)
-    head = _stripped(text.split(text.head_lines()))
-    return Table(str(path), head, lambda: _text_blocks(text), header, text.separator == " ")
+    head = _stripped(text.split(text.head_lines(), strict=False))
+    return Table(str(path), head, lambda: _text_blocks(text), header, text.separator)
 
 
 def _open_sheet(path: Path, sheet: str | None, header: bool) -> Table:
@@ -172,11 +184,18 @@ def _stripped(rows: Iterable[list[str]]) -> list[list[str]]:
 
 
 def _text_blocks(text: TextFile) -> Iterator[pa.ListArray]:
-    row = 1
+    row, mark = 1, text.separator
+    # Quotes that shield no separator can go, and then Arrow splits many times faster.
+    cell = f'("[^"\\n{mark}]{"+" if mark == " " else "*"}"|[^"\\n{mark}]*)'
+    idle_quotes = f"^{cell}([\\n{mark}]{cell})*$"
     for block in text.blocks():
-        if '"' in block or text.separator == " ":
-            rows = pa.array(list(text.split(block.split("\n"), row)), ROWS)
+        if '"' in block and not pc.match_substring_regex(block, idle_quotes).as_py():
+            rows = pa.array(text.split(block.split("\n"), row), ROWS)
         else:
-            rows = pc.split_pattern(pc.split_pattern([block], "\n").flatten(), text.separator)
+            lines = pc.split_pattern([block.replace('"', "")], "\n").flatten()
+            if mark == " ":
+                rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+            else:
+                rows = pc.split_pattern(lines, mark)
         row += len(rows)
         yield rows

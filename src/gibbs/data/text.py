@@ -19,6 +19,7 @@ OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zX
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 BLOCK_CHARACTERS = 2**21
 HEAD_ROWS = 100
+SPACED = re.compile(r"^(?!.*[\t;,|])(.* )?[0-9][0-9.e+-]*( |$)")
 
 
 @contextmanager
@@ -65,7 +66,10 @@ class TextFile:
                 rest = text.readline(MAX_LINE_CHARACTERS + 1)
                 check_limit(self.path, len(rest), MAX_LINE_CHARACTERS, "characters a line", fix)
                 check_limit(self.path, file.tell(), MAX_TEXT_BYTES, "bytes", fix)
-                yield (block + rest).replace("\ufeff", "").removesuffix("\n")
+                block += rest
+                if block.count('"') % 2:
+                    block += _rest_of_quote(text)
+                yield block.replace("\ufeff", "").removesuffix("\n")
 
     def head_lines(self) -> list[str]:
         """Enough of the first lines to find the header and see some rows."""
@@ -80,26 +84,51 @@ class TextFile:
                     return lines
         return lines
 
-    def split(self, lines: Iterable[str], first_row: int = 1) -> Iterator[list[str]]:
+    def split(
+        self, lines: Iterable[str], first_row: int = 1, strict: bool = True
+    ) -> list[list[str]]:
         """The cells of each line."""
         if self.separator == " ":
-            lines = (line.strip() for line in lines)
+            lines = (line.strip().replace("\t", " ") for line in lines)
+        after_quote = re.compile(f'" +(?=[{self.separator}]|$)' if self.separator != " " else '"$')
         reader = csv.reader(
-            (line + "\n" for line in lines), delimiter=self.separator, skipinitialspace=True
+            (after_quote.sub('"', line) + "\n" for line in lines),
+            delimiter=self.separator,
+            skipinitialspace=True,
+            strict=strict,
         )
+        rows: list[list[str]] = []
         try:
-            yield from reader
+            rows.extend(reader)
         except csv.Error as error:
             raise ValueError(
-                f"{self.path}, row {first_row + reader.line_num - 1}: {error}; check its quotes"
+                f"{self.path}, row {first_row + len(rows)}: has a stray or unclosed quote "
+                f"({error}); remove it"
             ) from None
+        return rows
+
+
+def _rest_of_quote(text: IO[str]) -> str:
+    """The further lines of a quoted cell; a lone quote, such as an inch mark, has no end."""
+    lines = []
+    while len(lines) < 100 and (line := text.readline(MAX_LINE_CHARACTERS)):
+        lines.append(line)
+        if line.count('"') % 2:
+            break
+    return "".join(lines)
 
 
 def _separator(lines: list[str]) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = ["\t", ";", ",", "|", " "]
-    sample = [re.sub('"[^"]*"', "", line) for line in lines if line and line[0] != "#"][-10:]
-    try:
-        return sniffer.sniff("\n".join(sample), "\t;,| ").delimiter
-    except csv.Error:
-        return "\t"
+    from clevercsv import Detector
+
+    masked = (re.sub(r'"[^"]*"', "0", line[:300]).strip(" ") for line in lines)
+    sample = [re.sub(r"""['"~\\]""", "", line) for line in masked if line and line[0] != "#"][:30]
+    # Spaces also stand within names, so they can separate only lines that hold numbers or quotes.
+    spaced = sum(bool(SPACED.search(line)) for line in sample)
+    candidates = "\t;,|" + " " * (
+        2 * spaced >= len(sample) > 0 and re.search("[ 0]", sample[0]) is not None
+    )
+    dialect = Detector().detect(
+        "\n".join(sample), delimiters=list(candidates), method="consistency"
+    )
+    return (dialect and dialect.delimiter) or "\t"

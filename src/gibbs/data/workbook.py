@@ -1,10 +1,13 @@
 """Reading the cells of a spreadsheet as text."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from gibbs.data.header import is_number
+from gibbs.data.limits import MAX_WORKBOOK_CELLS, check_limit
 from gibbs.data.wording import listed, quoted
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -23,20 +26,29 @@ def cell_text(value: object) -> str:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineWorkbook
 
     try:
         with path.open("rb") as file:
             yield CalamineWorkbook.from_filelike(file)
-    except CalamineError as error:
+    except (KeyboardInterrupt, MemoryError):
+        raise
+    except BaseException as error:  # A damaged file can make calamine panic, which is no Exception.
         raise ValueError(
             f"{path}: cannot be read as a workbook ({quoted(error)}); save it again as .xlsx or CSV"
         ) from None
 
 
 def sheet_names(path: Path) -> list[str]:
+    """The worksheets, with hidden ones last."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
     with _opened(path) as book:
-        return book.sheet_names
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if not sheets:
+        raise ValueError(f"{path}: has no worksheet; check the path")
+    sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    return [sheet.name for sheet in sheets]
 
 
 def find_sheet(path: Path, wanted: str | None) -> str:
@@ -45,7 +57,7 @@ def find_sheet(path: Path, wanted: str | None) -> str:
     if wanted is None or wanted in names:
         return wanted or names[0]
     for name in names:
-        if name.strip().casefold() == wanted.strip().casefold():
+        if name.casefold().split() == wanted.casefold().split():
             return name
     raise ValueError(
         f"{path}: has no sheet {quoted(wanted)}; set `sheet` to one of {listed(names)}"
@@ -53,6 +65,26 @@ def find_sheet(path: Path, wanted: str | None) -> str:
 
 
 def sheet_rows(path: Path, name: str) -> list[list[str]]:
+    """The cells from A1 on. An error such as #N/A keeps its text, so that it is not read as 0."""
+    from python_calamine import CellError, MergedCellsNotSupported
+
     with _opened(path) as book:
-        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-    return [list(map(cell_text, row)) for row in rows]
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    last_row, last_column = sheet.end or (0, 0)
+    size = (last_row + 1) * (last_column + 1)
+    check_limit(path, size, MAX_WORKBOOK_CELLS, "cells", "save the table alone as CSV")
+    text = lru_cache(2**16, typed=True)(cell_text)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for row in rows:
+        row[:] = [cell.value if type(cell) is CellError else text(cell) for cell in row]
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            # A name that spans several rows belongs to each; a count does not.
+            if (
+                left == right <= last_column
+                and top <= last_row
+                and (left == 0 or not is_number(rows[top][left]))
+            ):
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left] = rows[top][left]
+    return rows

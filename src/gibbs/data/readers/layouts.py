@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from gibbs.data import vocabulary
-from gibbs.data.header import is_number
-from gibbs.data.options import Options
+from gibbs.data.header import GLANCE, is_number
+from gibbs.data.options import MATRICES, Options, UndecidedError
 from gibbs.data.readers.biom import is_biom, read_biom
 from gibbs.data.readers.lists import filled_columns, read_abundances, read_frequencies
 from gibbs.data.readers.matrix import read_matrix
@@ -15,7 +15,6 @@ from gibbs.data.readers.mothur import is_mothur, read_mothur
 from gibbs.data.readers.part import Part
 from gibbs.data.readers.records import called, clonotype_columns, read_records
 from gibbs.data.table import Table, open_table
-from gibbs.data.wording import listed
 
 READERS: dict[str, Callable[[Table, Options], Part]] = {
     "site-by-species": read_matrix,
@@ -44,10 +43,12 @@ def read_table(table: Table, options: Options) -> Part:
             options = replace(options, layout=None)
     layout = options.layout or stated_layout(table, options)
     if layout is None:
-        raise ValueError(
-            f"{table.source}: does not state its layout (its first row is {listed(table.names, 4)}); "
+        raise UndecidedError(
+            f"{table.source}: the table does not state its layout; "
             "set `layout` to site-by-species if each row is a site, species-by-site if each row "
-            "is a species, or long, frequencies or abundances"
+            "is a species, or long, frequencies or abundances",
+            "layout",
+            _possible_layouts(table),
         )
     if layout == "biom":
         raise ValueError(f"{table.source}: is not a BIOM file; change `layout`")
@@ -94,6 +95,13 @@ def stated_layout(table: Table, options: Options) -> str | None:
     if count and (len(columns) == 1 or (species and len(columns) == 2)):
         return "abundances"
     return "long" if species and len(columns) == 1 else None
+
+
+def _possible_layouts(table: Table) -> list[str]:
+    firsts = table.preview(0)
+    numbers = all(map(table.looks_numeric, range(1, min(len(table.names), GLANCE))))
+    matrix_like = numbers and len(set(firsts)) == len(firsts)
+    return [*MATRICES, *(() if matrix_like else ("long",)), "frequencies", "abundances"]
 
 
 def _check_layout(source: str, options: Options, *fitting: str) -> None:

@@ -1,6 +1,6 @@
 """Site-by-species and species-by-site matrices, QIIME classic tables among them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -9,24 +9,12 @@ from scipy.sparse import csr_array, vstack
 from gibbs.data import vocabulary
 from gibbs.data.cells import BLANK, MARKS, Cells, parse_numbers
 from gibbs.data.header import is_number
-from gibbs.data.options import Options
+from gibbs.data.options import Options, UndecidedError
 from gibbs.data.readers import metadata
 from gibbs.data.readers.part import Counts, Part
 from gibbs.data.readers.totals import named_totals, without_summed_row
 from gibbs.data.table import Table
 from gibbs.data.wording import listed, quoted
-
-
-class MetadataError(ValueError):
-    """Rows or columns that seem to hold no counts; `names` are the ones to ignore."""
-
-    def __init__(self, source: str, names: Sequence[str]) -> None:
-        self.names = list(dict.fromkeys(names))
-        first = quoted(self.names[0])
-        super().__init__(
-            f"{source}: {listed(self.names)} may be metadata, not counts; list such names under "
-            f"`ignore`, as `ignore: [{first}]`, or keep them with `columns: {{count: [{first}]}}`"
-        )
 
 
 def read_matrix(table: Table, options: Options) -> Part:
@@ -110,10 +98,16 @@ def tidy_matrix(
     return Counts(by_species.T.tocsr(), sites, pa.array(species, pa.large_string()))
 
 
-def _refuse_metadata(source: str, names, options: Options) -> None:
+def _refuse_metadata(source: str, names: Iterable[str], options: Options) -> None:
     kept = set(map(vocabulary.key, options.columns.get("count", ())))
     if doubtful := [name for name in names if vocabulary.key(name) not in kept]:
-        raise MetadataError(source, doubtful)
+        first = quoted(doubtful[0])
+        raise UndecidedError(
+            f"{source}: {listed(doubtful)} may be metadata, not counts; list such names under "
+            f"`ignore`, as `ignore: [{first}]`, or keep them with `columns: {{count: [{first}]}}`",
+            "ignore",
+            [list(dict.fromkeys(doubtful))],
+        )
 
 
 def _wordy_columns(cells: Cells, presence: bool) -> np.ndarray:
@@ -156,9 +150,11 @@ def _naming_columns(
     if metadata.is_metadata(table.names[first]) and not distinct:
         return []
     name = quoted(table.names[first])
-    raise ValueError(
+    raise UndecidedError(
         f"{table.source}: the numbers in the first column, {name}, may be names or counts; set "
-        f"`columns: {{{role}: {name}}}` for names, or `columns: {{{role}: none}}` for counts"
+        f"`columns: {{{role}: {name}}}` for names, or `columns: {{{role}: none}}` for counts",
+        "columns",
+        [{role: table.names[first]}, {role: "none"}],
     )
 
 
@@ -186,9 +182,11 @@ def _check_header(table: Table, naming: list[int], columns: list[int]) -> None:
     rising = len(names) > 3 and (np.diff(numbers) > 0).all()
     years = ((numbers >= 1900) & (numbers <= 2100)).all()
     if not (corner or rising or years):
-        raise ValueError(
+        raise UndecidedError(
             f"{table.source}, row {table.top.start}: the header looks like counts; set "
-            "`header: false`, or if these are names, call the first column 'site' or 'species'"
+            "`header: false`, or if these are names, call the first column 'site' or 'species'",
+            "header",
+            [False],
         )
 
 

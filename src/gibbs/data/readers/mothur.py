@@ -4,20 +4,11 @@ import numpy as np
 import pyarrow as pa
 
 from gibbs.data.cells import BLANK
-from gibbs.data.header import is_number
-from gibbs.data.options import Options
+from gibbs.data.options import Options, UndecidedError
 from gibbs.data.readers.matrix import sparse_counts
 from gibbs.data.readers.part import Counts, Part
 from gibbs.data.table import Table
 from gibbs.data.wording import listed, quoted
-
-
-class LabelError(ValueError):
-    """A file that stacks several labels, of which none was chosen."""
-
-    def __init__(self, source: str, problem: str, labels: list[str]) -> None:
-        self.labels = labels
-        super().__init__(f"{source}: {problem}; set `label` to one of {listed(labels, 20)}")
 
 
 def is_mothur(table: Table) -> bool:
@@ -46,12 +37,12 @@ def read_mothur(table: Table, options: Options) -> Part:
 
 
 def _choose(source: str, labels: list[str], wanted: str | None) -> str:
-    if wanted is None:
-        if len(labels) > 1:
-            raise LabelError(source, "stacks several distance labels", labels)
-        return labels[0]
+    if wanted in labels or (wanted is None and len(labels) == 1):
+        return wanted or labels[0]
     # YAML reads an unquoted 0.10 as 0.1.
-    for label in sorted(labels, key=wanted.__ne__):
-        if label == wanted or (is_number(label) and label.rstrip("0") == wanted.rstrip("0")):
+    for label in labels:
+        if wanted and "." in label and label.rstrip("0").rstrip(".") == wanted.removesuffix(".0"):
             return label
-    raise LabelError(source, f"has no label {quoted(wanted)}", labels)
+    problem = f"has no label {quoted(wanted)}" if wanted else "stacks several distance labels"
+    message = f"{source}: {problem}; set `label` to one of {listed(labels, 20)}"
+    raise UndecidedError(message, "label", labels)

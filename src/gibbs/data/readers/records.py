@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from gibbs.data import vocabulary
 from gibbs.data.cells import BLANK, Cells, matches
 from gibbs.data.limits import MAX_SITES, check_limit
-from gibbs.data.options import ROLES, Options
+from gibbs.data.options import ROLES, Options, UndecidedError
 from gibbs.data.readers.metadata import is_metadata
 from gibbs.data.readers.part import Counts, Part
 from gibbs.data.table import Table
@@ -64,13 +64,24 @@ def find_roles(table: Table, options: Options) -> Roles:
         } | given
     for role in ROLES:
         if role not in given and len(found[role]) > 1:
-            choices = listed(table.names[place] for place in found[role])
-            raise ValueError(f"{table.source}: {choices} could each be the {role}; set `columns`")
+            choices = [table.names[place] for place in found[role]]
+            raise UndecidedError(
+                f"{table.source}: {listed(choices)} could each be the {role}; choose one, as "
+                f"`columns: {{{role}: {quoted(choices[0])}}}`",
+                "columns",
+                [{role: name} for name in choices],
+            )
     roles = Roles(**(found | given))
     if not roles.species:
-        raise ValueError(
+        raise UndecidedError(
             f"{table.source}: cannot tell which of {listed(table.names, 12)} names the species; "
-            "set `columns: {site: ..., species: ..., count: ...}`"
+            "set `columns: {site: ..., species: ..., count: ...}`",
+            "columns",
+            [dict.fromkeys(ROLES, "COLUMN")],
+        )
+    if table.separator == " " and not table.names[0] and not table.looks_numeric(0):
+        raise ValueError(
+            f"{table.source}: spaces separate its columns; put quotes round names with spaces"
         )
     if "species" not in given and table.keys[roles.species[0]] == "species":
         roles.species.extend(called(table, ("genus",), options))
@@ -89,9 +100,11 @@ def _check_no_counts(table: Table, roles: Roles, options: Options) -> None:
 
 def _unclear_count(table: Table, column: int) -> ValueError:
     name = quoted(table.names[column])
-    return ValueError(
+    return UndecidedError(
         f"{table.source}: column {name} may hold counts; add `count: {name}` to `columns`, or "
-        "`count: none` if each row is one individual"
+        "`count: none` if each row is one individual",
+        "columns",
+        [{"count": table.names[column]}, {"count": "none"}],
     )
 
 
