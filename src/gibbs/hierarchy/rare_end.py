@@ -14,8 +14,6 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, exprel, logit
 
-from gibbs.data.sample import Sample
-from gibbs.forecast.auto.censoring import lowest_reliable_frequency
 from gibbs.hierarchy import chains
 from gibbs.hierarchy.rare_end_sampler import SCATTER, SPREAD, TOP, Chain, Data, advance, shifted
 from gibbs.numerics.arrays import Floats, Ints
@@ -66,15 +64,6 @@ class RareEndPosterior:
         return self.pool * self.top.opened(tables / self.pool)
 
 
-class RareEndFit(NamedTuple):
-    """`mixing` follows each site's discovery probability, then each site's new species for ten
-    times its effort, then the new species for that effort at all sites together."""
-
-    posterior: RareEndPosterior
-    mixing: chains.Mixing
-    lowest_frequency: int
-
-
 def private_counts(counts: csr_array) -> csr_array:
     """The cells of the species that were seen at one site only."""
     return counts[:, counts.count_nonzero(axis=0) == 1]
@@ -101,6 +90,9 @@ def _summarise(counts: csr_array, lowest: int) -> Data:
     shared = bool((occupied > 1).any()) and lowest == 1
     mean, sd = _PRIOR_MEAN.copy(), _PRIOR_SD.copy()
     sd[TOP] *= shared
+    if lowest > 1:
+        # The missing singletons go as 1/κ, which the counts barely fix: keep κ to its usual range.
+        sd[1] /= 2
     mean[0, 0] = logit(pool / (individuals.sum() + 1))
     return Data(
         private,
@@ -144,17 +136,17 @@ def _start_chain(data: Data, rng: np.random.Generator) -> chains.Stepper:
     def step(sweeps: int, tuning: float) -> Floats:
         if tuning:
             _align_directions(data, chain)
-        advance(data, chain, sweeps, tuning, rng)
-        return np.append(points.T, hyper[TOP, :2])
+        probabilities = advance(data, chain, sweeps, tuning, rng)
+        return np.concatenate((probabilities, points[:, 1], points[:, 2], hyper[TOP, :2]))
 
     return step
 
 
 def _posterior(data: Data, states: Floats) -> RareEndPosterior:
-    first, log_kappa, logit_q = np.split(states[:, :-2], 3, axis=1)
+    probability, log_kappa, logit_q = np.split(states[:, :-2], 3, axis=1)
     return RareEndPosterior(
         data.individuals,
-        expit(first - (data.lowest > 1) * log_kappa),
+        probability,
         Restaurant(np.exp(log_kappa), expit(logit_q)),
         Restaurant(np.exp(states[:, -2:-1]) * data.shared, expit(states[:, -1:])),
         data.pool,
@@ -162,16 +154,15 @@ def _posterior(data: Data, states: Floats) -> RareEndPosterior:
 
 
 def fit_rare_end(
-    counts: csr_array, *, lowest_frequency: int | None = None, threads: int = 1, rng: Seed = None
-) -> RareEndFit:
-    """Fit a table of sites by species, in which every site has individuals.
+    counts: csr_array, lowest_frequency: int = 1, threads: int = 1, rng: Seed = None
+) -> tuple[RareEndPosterior, chains.Mixing]:
+    """Fit a table of sites by species, ignoring counts below `lowest_frequency`.
 
-    Counts below `lowest_frequency` are taken to be filtered out; by default that is detected.
+    The mixing is that of each site's discovery probability, then of each site's new species for
+    ten times its effort, then of the new species for that effort at all sites together.
     """
     if not counts.shape[0] or not counts.sum(axis=1).all():
         raise ValueError("the rare-end model needs individuals at every site")
-    if lowest_frequency is None:
-        lowest_frequency = lowest_reliable_frequency(Sample.from_abundances(counts.sum(axis=0)))
     data = _summarise(counts, lowest_frequency)
 
     def monitor(states: Floats) -> Floats:
@@ -184,4 +175,4 @@ def fit_rare_end(
     states, mixing = chains.run_until_mixed(
         [_start_chain(data, s) for s in streams], monitor, threads
     )
-    return RareEndFit(_posterior(data, states), mixing, lowest_frequency)
+    return _posterior(data, states), mixing

@@ -2,11 +2,11 @@
 
 A restaurant's block sizes have the generating function φ(z) = Σ_r z^r/r! ∏_{i<r-1} (κ + iq),
 where κ = (1 - α) q. Each site is a point with three coordinates: the logit of its discovery
-probability, log κ and logit q. Where singletons were filtered out, the first has log κ added,
-since the doubletons fix only that sum.
+probability, log κ and logit q. Where the rarest species were filtered out, the first is carried
+along φ to the lowest frequency left, since that is what the counts fix.
 
 Each coordinate follows a normal regression across sites. Its row of the `hyper` matrix holds the
-coefficients, then the log of the spread. The last row starts with the top level's log κ and logit q.
+coefficients, then the log of the spread. The last row has the top level's log κ and logit q.
 """
 
 import math
@@ -54,8 +54,10 @@ def _expit(x: float) -> float:
 @_compiled
 def _share(data: Data, points: Floats, site: int) -> float:
     """A site's expected singletons, in units of the pool."""
-    logit = points[site, 0] - (data.lowest > 1) * points[site, 1]
-    return data.individuals[site] * _expit(logit) / data.pool
+    odds = math.exp(points[site, 0])
+    for r in range(1, data.lowest):
+        odds *= (r + 1) / (math.exp(points[site, 1]) + (r - 1) * _expit(points[site, 2]))
+    return data.individuals[site] * odds / (1 + odds) / data.pool
 
 
 @_compiled
@@ -92,8 +94,8 @@ def _private_term(
         for i in range(1, r + 1):
             term = work[0, i] * work[1, r - i]
             mean += i * term
-            slope += term
-        work[1, r] = (top[0] - top[1]) * mean / r + top[1] * slope
+            slope += (top[0] * i + top[1] * (r - i)) * term
+        work[1, r] = slope / r
         work[0, r + 1] = work[0, r] * (kappa + (r - 1) * q) / (r + 1)
         if r >= data.lowest:
             total += _count_term(data.private[site, r], data.pool * mean / r, r)
@@ -252,10 +254,19 @@ def _move_regressions(data: Data, chain: Chain, rng: np.random.Generator) -> Non
 
 
 @_compiled
-def advance(data: Data, chain: Chain, sweeps: int, tuning: float, rng: np.random.Generator) -> None:
-    """Make `sweeps` sweeps in place. With `tuning` above 0, step sizes adapt at that rate."""
+def advance(
+    data: Data, chain: Chain, sweeps: int, tuning: float, rng: np.random.Generator
+) -> Floats:
+    """Make `sweeps` sweeps in place, and return the sites' discovery probabilities.
+
+    With `tuning` above 0, step sizes adapt at that rate.
+    """
     for _ in range(sweeps):
         _move_together(data, chain, tuning, rng)
         for _ in range(2):
             _move_sites(data, chain, tuning, rng)
             _move_regressions(data, chain, rng)
+    probabilities = np.zeros(len(chain.points))
+    for site in range(len(probabilities)):
+        probabilities[site] = _share(data, chain.points, site) * data.pool / data.individuals[site]
+    return probabilities

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from gibbs.bandit.advice.settings import POOLED
 from gibbs.bandit.advice.tables import advice_tables
+from gibbs.data.dataset import POOLED
 from gibbs.data.survey import Survey
 from gibbs.numerics.arrays import as_counts
 from gibbs.numerics.seeds import Seed

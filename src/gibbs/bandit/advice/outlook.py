@@ -4,14 +4,14 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import logsumexp
 
 from gibbs.bandit.advice.settings import Question
 from gibbs.bandit.advice.unsampled import UnsampledSite, draw_novelty
-from gibbs.data.sample import Sample
-from gibbs.forecast.auto.censoring import lowest_reliable_frequency
+from gibbs.bandit.recommended import DiscoveryRate, optimistic_rate, rank_scores
 from gibbs.hierarchy import chains
 from gibbs.hierarchy.named_species import draw_frequencies
-from gibbs.hierarchy.rare_end import RareEndFit, fit_rare_end
+from gibbs.hierarchy.rare_end import fit_rare_end
 from gibbs.numerics.arrays import Floats, Ints
 
 DRAWS = chains.CHAINS * chains.DRAWS
@@ -23,7 +23,7 @@ class Outlook(ABC):
     Every array has a row for each posterior draw.
     """
 
-    fit: RareEndFit | None = None
+    mixing: chains.Mixing | None = None
 
     @abstractmethod
     def chances(self, sizes: Floats, sites: Ints) -> Floats:
@@ -32,6 +32,13 @@ class Outlook(ABC):
     @abstractmethod
     def finds(self, chances: Floats) -> Floats:
         """The expected number of finds."""
+
+    @abstractmethod
+    def scores(self, yields: Floats, batches: Floats, remaining: int) -> Floats:
+        """What the next batch at each site is worth, given draws of its true yield.
+
+        `remaining` is the number of individuals still to be sampled, this batch included.
+        """
 
     def merit(self, chances: Floats) -> Floats:
         """What a plan should make as large as it can."""
@@ -42,17 +49,16 @@ class NewSpecies(Outlook):
     """Chances are new tables, and finds are species that are new to the survey, or to the site."""
 
     def __init__(
-        self, counts: csr_array, by_site: bool, threads: int, rng: np.random.Generator
+        self, counts: csr_array, by_site: bool, lowest: int, threads: int, rng: np.random.Generator
     ) -> None:
-        lowest = lowest_reliable_frequency(Sample.from_abundances(counts.sum(axis=0)))
-        self._sampled = counts.sum(axis=1) > 0
-        self._column = np.cumsum(self._sampled) - 1
-        counts = counts[self._sampled]
         if by_site:
             # Each cell becomes a species of its own.
             counts = csr_array((counts.data, np.arange(counts.nnz), counts.indptr))
-        self.fit = fit_rare_end(counts, lowest_frequency=lowest, threads=threads, rng=rng)
-        self._posterior = self.fit.posterior
+        self._counts, self._filtered = counts, lowest > 1
+        self._sampled = counts.sum(axis=1) > 0
+        self._column = np.cumsum(self._sampled) - 1
+        counts = counts[self._sampled]
+        self._posterior, self.mixing = fit_rare_end(counts, lowest, threads, rng)
         novelty = np.ones(DRAWS) if by_site else draw_novelty(counts, DRAWS, rng)
         self._unsampled = UnsampledSite(counts, self._posterior, novelty, rng)
 
@@ -72,6 +78,21 @@ class NewSpecies(Outlook):
     def finds(self, chances: Floats) -> Floats:
         return self._posterior.new_species(chances)
 
+    def scores(self, yields: Floats, batches: Floats, remaining: int) -> Floats:
+        """The `recommended` strategy's scores, held within the central 80% of the true yields.
+
+        The strategy's quick estimate is at its best on small samples, where that range is wide.
+        It works from singletons, so where there are none to see its rule takes the posterior.
+        """
+        scores = rank_scores(self._counts, batches, remaining)
+        posterior = DiscoveryRate(yields.mean(axis=0), yields.std(axis=0))
+        afterwards = np.maximum(remaining - batches, 0)
+        return np.where(
+            self._sampled & (not self._filtered),
+            np.clip(scores, *np.quantile(yields, [0.1, 0.9], axis=0)),
+            optimistic_rate(posterior, self._counts.sum(axis=1), afterwards),
+        )
+
 
 class NamedSpecies(Outlook):
     """Finds are individuals of the species, and a plan tries to find at least one."""
@@ -88,8 +109,12 @@ class NamedSpecies(Outlook):
     def merit(self, chances: Floats) -> Floats:
         return -np.expm1(-chances)
 
+    def scores(self, yields: Floats, batches: Floats, remaining: int) -> Floats:
+        """-log P(missing the species), which unlike that chance keeps sure finds in order."""
+        return np.log(len(yields)) - logsumexp(-yields, axis=0)
 
-def fit_outlook(question: Question, threads: int, rng: np.random.Generator) -> Outlook:
+
+def fit_outlook(question: Question, lowest: int, threads: int, rng: np.random.Generator) -> Outlook:
     if question.species is not None:
         return NamedSpecies(question.counts, question.species, rng)
-    return NewSpecies(question.counts, question.aim == "new-to-site", threads, rng)
+    return NewSpecies(question.counts, question.aim == "new-to-site", lowest, threads, rng)

@@ -9,12 +9,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from gibbs.bandit.advice.batches import Batches, BatchSetting, learn_batches
+from gibbs.data.dataset import POOLED
 from gibbs.data.survey import Survey
 from gibbs.numerics.arrays import MAX_COUNT, Floats
 
 AIMS = ("new-species", "new-to-site", "named-species")
 OTHER_SITES = "(other)"
-POOLED = "(pooled)"
 
 
 class Question(NamedTuple):
@@ -69,7 +69,7 @@ def check_settings(
     aim: str = "new-species",
     species: str | None = None,
 ) -> Question:
-    """Check the settings of `advice_tables` without fitting anything; raise ValueError if one is bad."""
+    """Check the settings of `advice_tables` without a fit; raise ValueError if one is bad."""
     extra = (candidates,) if isinstance(candidates, str) else tuple(map(str, candidates))
     if POOLED in extra or len(set(extra)) < len(extra):
         raise ValueError(f"candidates must differ from each other and from {POOLED!r}")
@@ -78,6 +78,7 @@ def check_settings(
     sites = (*survey.sites, *extra)
     blank = csr_array((len(extra), survey.counts.shape[1]), dtype=np.int64)
     counts = csr_array(vstack((survey.counts, blank)))
+    counts.sum_duplicates()
     counts.eliminate_zeros()
     batches = learn_batches(batch, sites, counts.sum(axis=1))
     site_costs = _site_costs(costs, sites)

@@ -1,6 +1,7 @@
 """The advice as tidy tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,43 +10,25 @@ from gibbs.bandit.advice import laws
 from gibbs.bandit.advice.batches import BatchSetting
 from gibbs.bandit.advice.outlook import DRAWS, Outlook, fit_outlook
 from gibbs.bandit.advice.plan import split_budget
-from gibbs.bandit.advice.settings import POOLED, Question, check_settings
+from gibbs.bandit.advice.screening import cautions, screen
+from gibbs.bandit.advice.settings import Question, check_settings
+from gibbs.data.dataset import POOLED
 from gibbs.data.survey import Survey
 from gibbs.hierarchy import chains
-from gibbs.hierarchy.rare_end import RareEndFit
-from gibbs.numerics.arrays import Floats, Ints, as_count
+from gibbs.numerics.arrays import MAX_COUNT, Floats, Ints, as_count
 from gibbs.numerics.seeds import Seed
 
-MAX_SITES = 10_000
-# Sampling more than this many times a site's individuals is flagged as a long reach.
-_FAR = 10
 _FINDS = ["expected_new", "lower_95", "upper_95"]
 COLUMNS = {
     "next_site": [
         *["site", "rank", *_FINDS, "probability_best", "probability_any"],
-        *["batch", "cost", "individuals", "aim", "note"],
+        *["score", "batch", "cost", "individuals", "aim", "note"],
     ],
     "next_site_plan": [
         *["site", "batches", "more_samples", "cost", *_FINDS, "probability_any", "aim", "note"]
     ],
     "next_site_diagnostics": ["site", "parameter", "r_hat", "effective_draws", "chains", "sweeps"],
 }
-
-
-def _notes(question: Question, outlook: Outlook, sizes: Floats) -> list[str]:
-    """What a reader must know about each site's forecast for `sizes` more individuals."""
-    individuals, notes = question.counts.sum(axis=1), []
-    filtered = outlook.fit is not None and outlook.fit.lowest_frequency > 1
-    for seen, size in zip(individuals, sizes, strict=True):
-        cautions = {
-            "No individuals yet, so it is judged as a typical new site.": seen == 0,
-            "This is the only sampled site.": 0 < seen == individuals.sum(),
-            f"The forecast reaches past {_FAR} times its sample.": 0 < _FAR * seen < size,
-            "The rarest species seem to have been filtered out: their number is inferred, "
-            "and overlap between sites is not allowed for.": filtered,
-        }
-        notes.append(" ".join(note for note, applies in cautions.items() if applies))
-    return notes
 
 
 def _ranking(
@@ -58,17 +41,31 @@ def _ranking(
 
     summary = laws.summarise_finds(finds(means * ratios), means * ratios, rng)
     yields = laws.draw_true_yields(finds(means), finds(2 * means), rng)
-    order = np.argsort(-summary["expected_new"] / question.costs, kind="stable")
+    if question.budget is None:
+        remaining = question.counts.sum() + means.max()  # as long again
+    else:
+        remaining = question.budget * np.median(means / question.costs)
+    scores = outlook.scores(yields, means, int(np.clip(remaining, 1, MAX_COUNT))) / question.costs
+    # A site that the budget cannot pay for goes last, and cannot be the best.
+    affordable = question.costs <= (question.budget or np.inf)
+    order = np.lexsort((-summary["expected_new"], -scores, ~affordable))
     return {
         **summary,
         "rank": np.argsort(order) + 1,
-        "probability_best": laws.probability_best(yields / question.costs),
-        "note": _notes(question, outlook, means),
+        "score": scores,
+        "probability_best": laws.probability_best(
+            np.where(affordable, yields / question.costs, -1)
+        ),
     }
 
 
 def _plan(
-    question: Question, budget: float, outlook: Outlook, ratios: Floats, rng: np.random.Generator
+    question: Question,
+    budget: float,
+    outlook: Outlook,
+    ratios: Floats,
+    caution: Callable[[Floats], list[str]],
+    rng: np.random.Generator,
 ) -> dict[str, object]:
     means = question.batches.means
 
@@ -88,7 +85,7 @@ def _plan(
     # A species that several sites would find is credited to them in proportion to their chances.
     total = earned[:, -1:]
     finds = outlook.finds(total) * earned / np.maximum(total, np.finfo(float).tiny)
-    notes = _notes(question, outlook, batches * means)
+    notes = caution(batches * means)
     return {
         "site": [*(question.sites[site] for site in used), POOLED],
         "batches": with_total(batches[used]),
@@ -100,28 +97,17 @@ def _plan(
     }
 
 
-def _diagnostics(question: Question, fit: RareEndFit) -> dict[str, object]:
+def _diagnostics(question: Question, mixing: chains.Mixing) -> dict[str, object]:
     sampled = [question.sites[site] for site in np.flatnonzero(question.counts.sum(axis=1))]
     return {
         "site": [*sampled, *sampled, POOLED],
         "parameter": ["discovery_probability"] * len(sampled)
         + ["new_species_at_tenfold_effort"] * (len(sampled) + 1),
-        "r_hat": fit.mixing.r_hat,
-        "effective_draws": fit.mixing.effective_draws,
+        "r_hat": mixing.r_hat,
+        "effective_draws": mixing.effective_draws,
         "chains": chains.CHAINS,
-        "sweeps": fit.mixing.sweeps,
+        "sweeps": mixing.sweeps,
     }
-
-
-def _obstacle(survey: Survey, question: Question) -> str:
-    """Why no advice can be given; empty if it can."""
-    if survey.presence:
-        return "Advice needs counts of individuals, and this table holds presences."
-    if not question.counts.nnz:
-        return "No site has any individuals yet."
-    if len(question.sites) > MAX_SITES:
-        return f"Advice covers at most {MAX_SITES:,} sites: pool them into groups."
-    return ""
 
 
 def advice_tables(
@@ -161,11 +147,12 @@ def advice_tables(
         "aim": aim,
     }
     tables = {"next_site": ranking}
-    if not (obstacle := _obstacle(survey, question)):
-        outlook = fit_outlook(question, threads, generator)
-        if outlook.fit is not None:
-            tables["next_site_diagnostics"] = _diagnostics(question, outlook.fit)
-            if not outlook.fit.mixing.good:
+    screening = screen(question, survey.presence)
+    if not (obstacle := screening.obstacle):
+        outlook = fit_outlook(question, screening.lowest_frequency, threads, generator)
+        if outlook.mixing is not None:
+            tables["next_site_diagnostics"] = _diagnostics(question, outlook.mixing)
+            if not outlook.mixing.good:
                 obstacle = "The Markov chains did not mix, so no advice is given."
     if obstacle:
         ranking["note"] = obstacle
@@ -173,9 +160,13 @@ def advice_tables(
             tables["next_site_plan"] = {"site": [POOLED], "aim": aim, "note": obstacle}
     else:
         ratios = question.batches.draw_ratios(DRAWS, generator)
+        caution = partial(cautions, question, screening)
         ranking |= _ranking(question, outlook, ratios, generator)
+        ranking["note"] = caution(question.batches.means)
         if question.budget is not None:
-            tables["next_site_plan"] = _plan(question, question.budget, outlook, ratios, generator)
+            tables["next_site_plan"] = _plan(
+                question, question.budget, outlook, ratios, caution, generator
+            )
     frames = {
         stem: pd.DataFrame(tables.get(stem)).reindex(columns=columns)
         for stem, columns in COLUMNS.items()

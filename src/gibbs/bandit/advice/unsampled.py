@@ -45,7 +45,9 @@ class UnsampledSite:
         found = -np.expm1(xlog1py(self._frequencies[self._spectra.col], -share[draw]))
         different = np.bincount(draw, found * self._spectra.data, len(sizes)) + beyond
         tables = copy + self._novelty * np.maximum(different - copy, 0)
-        return np.minimum(self._richness * tables, sizes)
+        # Richness multiplies the odds of a discovery, so tables never outnumber individuals.
+        rate = np.minimum(tables / np.maximum(sizes, 1), 1)
+        return self._richness * tables / (1 + (self._richness - 1) * rate)
 
 
 def draw_novelty(counts: csr_array, draws: int, rng: np.random.Generator) -> Floats:
