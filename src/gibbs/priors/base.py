@@ -14,8 +14,7 @@ from gibbs.numerics.arrays import Floats, Ints, as_count, as_counts
 from gibbs.numerics.laws import Law, TabulatedLaw
 from gibbs.numerics.seeds import Seed
 from gibbs.numerics.special import log_rising
-from gibbs.priors.coefficients import log_coefficients
-from gibbs.priors.saddle import log_coefficient
+from gibbs.priors.coefficients import log_coefficient, log_coefficients
 from gibbs.priors.search import Range, maximise, solve
 from gibbs.priors.seating import MAX_DRAWS, Flags, assign_species, draw_discoveries
 from gibbs.priors.smooth_law import SmoothLaw
@@ -24,6 +23,8 @@ from gibbs.priors.smooth_law import SmoothLaw
 LONGEST_TABLE = 15_000
 # Its log probabilities are differences of terms near n log n, which here leaves four digits.
 MAX_COUNTED_DRAWS = 10**10
+# A finite mixture's fit runs past this when its likelihood is highest for an infinite population.
+_DIRICHLET_LIMIT = -1e-4
 
 
 class GibbsPrior(ABC):
@@ -42,7 +43,8 @@ class GibbsPrior(ABC):
     @property
     def parameters(self) -> dict[str, float]:
         """The numbers that the constructor took, by name."""
-        values = {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+        names = inspect.signature(type(self)).parameters
+        values = {name: getattr(self, name, None) for name in names}
         return {name: float(value) for name, value in values.items() if isinstance(value, Real)}
 
     def log_weight(self, n: ArrayLike, k: ArrayLike) -> Floats:
@@ -89,6 +91,8 @@ class GibbsPrior(ABC):
         """The posterior law of the population's number of species, which needs α < 0."""
         if self.alpha >= 0:
             raise ValueError("with alpha ≥ 0 the population holds infinitely many species")
+        if self.alpha > _DIRICHLET_LIMIT:
+            raise ValueError("with alpha this near 0, no sample shows a limit to the species")
         if self.log_weight(sample.individuals, sample.species) == -np.inf:
             raise ValueError(f"the prior does not allow the sample's {sample.species} species")
         return self._richness(sample.individuals, sample.species)

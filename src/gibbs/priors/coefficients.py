@@ -5,13 +5,15 @@ S(0, 0) = 1. A shift of 0 gives the central coefficients, and α = 0 the unsigne
 The alternating sum (2.13) cancels in floating point, so it is never formed.
 """
 
+import math
+
 import numpy as np
 
 from gibbs.numerics.arrays import Floats, as_count
 from gibbs.numerics.special import log_rising, log_rising_ratio
+from gibbs.priors.contour import log_scaled_coefficient
 
 MAX_CELLS = 2 * 10**9
-MAX_TABLE_CELLS = 3 * 10**7
 _TINY = 1e-200
 
 
@@ -21,11 +23,11 @@ def log_coefficients(n: int, alpha: float, shift: float = 0.0, most: int | None 
     After a sample of n₀ individuals and k₀ species, with `shift` = n₀ - k₀α, the chance of k new
     species in n more draws is S(n, k) V(n₀ + n, k₀ + k) / V(n₀, k₀).
     """
-    n, most = _checked(n, alpha, shift, most, MAX_CELLS)
+    n, most = _checked(n, alpha, shift, most)
     if n == 0:
         return np.zeros(1)
     if shift == 0:
-        rest = log_coefficients(n - 1, alpha, 1 - alpha, most - 1) if most else []
+        rest = log_coefficients(n - 1, alpha, 1 - alpha, most - 1) if most else np.zeros(0)
         return np.concatenate([[-np.inf], rest])
     # The recursion runs on ratios of neighbours, S(i, k-1) / S(i, k), which cannot overflow.
     offsets = shift - alpha * np.arange(most + 1)
@@ -46,28 +48,19 @@ def log_coefficients(n: int, alpha: float, shift: float = 0.0, most: int | None 
     return log_rising(shift, n) - _running_sum(logs[1:])
 
 
-def log_coefficient_table(
-    n: int, alpha: float, shift: float = 0.0, most: int | None = None
-) -> Floats:
-    """log S(i, k) in row i = 0, ..., n and column k = 0, ..., min(n, most); -inf where it is 0."""
-    n, most = _checked(n, alpha, shift, most, MAX_TABLE_CELLS)
-    table = np.full((n + 1, most + 1), -np.inf)
-    table[0, 0] = 0.0
-    for i in range(n):
-        k = np.arange(min(i, most) + 1)
-        with np.errstate(divide="ignore"):
-            table[i + 1, k] = table[i, k] + np.log(shift + i - alpha * k)
-        table[i + 1, 1:] = np.logaddexp(table[i + 1, 1:], table[i, :-1])
-    return table
+def log_coefficient(n: int, k: Floats, alpha: float) -> Floats:
+    """The central log S(n, k) for a vector of 1 ≤ k ≤ n, in a time that does not grow with n."""
+    # Setting the first draw aside strengthens the integrand's singularity, so less cancels.
+    return log_scaled_coefficient(n - 1, k - 1, alpha, 1 - alpha) + math.lgamma(n)
 
 
-def _checked(n: int, alpha: float, shift: float, most: int | None, limit: int) -> tuple[int, int]:
+def _checked(n: int, alpha: float, shift: float, most: int | None) -> tuple[int, int]:
     n = as_count(n, "the number of draws")
     most = n if most is None else min(n, as_count(most, "the highest number of species"))
     if not (-np.inf < alpha < 1 and 0 <= shift < np.inf):
         raise ValueError(f"coefficients need alpha < 1 and shift ≥ 0, not {alpha} and {shift}")
     # A row costs as much as a thousand cells, however short it is.
-    if n * max(most, 1000) > limit:
+    if n * max(most, 1000) > MAX_CELLS:
         raise ValueError(f"{n} rows of {most} coefficients are more than the recursion can take")
     return n, most
 

@@ -15,9 +15,9 @@ FAMILIES: dict[str, type[GibbsPrior]] = {
     "ngg": NormalizedGeneralizedGamma,
     "mixed-dirichlet": MixedDirichlet,
     "gnedin": Gnedin,
-    "poisson": PoissonMixture,
-    "geometric": GeometricMixture,
-    "negative-binomial": NegativeBinomialMixture,
+    "poisson-mixture": PoissonMixture,
+    "geometric-mixture": GeometricMixture,
+    "negative-binomial-mixture": NegativeBinomialMixture,
 }
 _TITLES: dict[type, str] = {
     PitmanYor: "Pitman-Yor",

@@ -74,8 +74,10 @@ class NormalizedGeneralizedGamma(LatentPrior):
         return np.exp(self._log_bracket(latent)) / n
 
     def _draw_discoveries(self, n: int, rng: np.random.Generator) -> Flags:
-        """In continuous time s, new species come at the points of a unit Poisson process on the
-        scale βe^(αs), whatever else happens, and repeats come at the rate n - kα."""
+        """Draws in continuous time s, in which repeats come at the rate n - kα.
+
+        New species come at the points of a unit Poisson process on the scale βe^(αs).
+        """
         is_new, waits = np.arange(n) == 0, rng.exponential(size=n).tolist()
         arrivals = np.log(self.beta + np.cumsum(rng.exponential(size=n))) / self.alpha
         first, *later = arrivals.tolist()
@@ -95,22 +97,22 @@ class NormalizedGeneralizedGamma(LatentPrior):
         alpha, theta = max(alpha, _LOWEST_ALPHA), max(theta, 0.0) + 0.1
         units = np.array([(1 - alpha) / math.sqrt(sample.species), 1 / math.sqrt(1 + theta)])
 
-        def member(position: Floats) -> Self:
+        def parameters(position: Floats) -> tuple[float, float]:
             alpha, log_mass = (position * units).tolist()
-            return cls(alpha, math.exp(log_mass) / alpha)
+            return alpha, math.exp(log_mass) / alpha
 
         start = np.array([alpha, math.log(theta)]) / units
-        baseline = member(start).log_partition_probability(sample)
+        baseline = cls(*parameters(start)).log_partition_probability(sample)
 
         def loss(position: Floats) -> tuple[float, Floats]:
-            value, score = member(position)._log_likelihood_and_score(sample)
+            value, score = cls(*parameters(position))._log_likelihood_and_score(sample)
             return baseline - value, -score * units
 
         limits = np.array([[_LOWEST_ALPHA, 1 - 1e-12], [-30.0, 80.0]]) / units[:, None]
         best = scipy.optimize.minimize(
             loss, start, jac=True, bounds=limits, options={"ftol": 1e-14, "gtol": 1e-7}
         )
-        return member(best.x)
+        return cls(*parameters(best.x))
 
     def _log_likelihood_and_score(self, sample: Sample) -> tuple[float, Floats]:
         """The score is in α and log αβ; both parts are posterior means over t."""

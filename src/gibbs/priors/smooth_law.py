@@ -18,13 +18,13 @@ class SmoothLaw(Law):
     """The law on `lowest`, ..., `highest` with the given log probabilities.
 
     `pmf` evaluates them. The cdf and the mean sum a cubic between whole knots, which lie as close
-    as the probabilities' curvature demands, and are good to about 1e-8.
+    as the probabilities' curvature demands, and are good to about 1e-7.
     """
 
     def __init__(self, log_pmf: Callable[[Floats], Floats], lowest: int, highest: float) -> None:
-        self.lowest, self.highest, self._log_pmf = lowest, highest, log_pmf
+        self.lowest, self.highest, self._log_pmf = lowest, float(highest), log_pmf
         knots, logs = self._place_knots()
-        self._knots, masses = np.append(knots, 2 * highest + 1), np.append(np.exp(logs), 0.0)
+        self._knots, masses = np.append(knots, 2 * self.highest + 1), np.append(np.exp(logs), 0.0)
         self._widths = np.append(np.diff(knots), 1.0)
         self._cubics = _cubics(self._knots, masses)
         self._below = np.append(0.0, np.cumsum(_sums(self._cubics, self._widths)))
@@ -52,7 +52,9 @@ class SmoothLaw(Law):
 
     def _place_knots(self) -> tuple[Floats, Floats]:
         steps = np.geomspace(1, self.highest - self.lowest + 1, 128).round() - 1
-        knots = np.unique([self.lowest + steps, self.highest - steps]).clip(self.lowest)
+        knots = np.unique(
+            np.clip([self.lowest + steps, self.highest - steps], self.lowest, self.highest)
+        )
         logs = self._log_pmf(knots)
         while (rough := _rough_gaps(knots, np.maximum(logs, -1e30))).any():
             cuts = np.linspace(knots[:-1][rough], knots[1:][rough], _PIECES + 1)[1:-1].round()
@@ -68,6 +70,8 @@ def _rough_gaps(knots: Floats, logs: Floats) -> np.ndarray:
     nearby = np.pad(np.abs(rises) / widths, 1)
     steepness = widths * np.maximum.reduce([nearby[:-2], nearby[1:-1], nearby[2:]])
     masses = widths * np.exp(np.maximum(logs[:-1], logs[1:]))
+    # A long tail counts for more in the mean than its mass suggests.
+    masses *= 1 + knots[1:] * masses.sum() / (masses @ knots[1:] + 1e-300)
     summits = np.append(True, rises > 0) & np.append(rises <= 0, True) & (logs > -1e30)
     hiding = (summits[:-1] | summits[1:]) & (steepness > 1)
     rough = masses * np.minimum(steepness, 1) ** 3 > _TOLERANCE

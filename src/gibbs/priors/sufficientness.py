@@ -16,7 +16,7 @@ MAX_DRAWS = 14
 
 
 class Verdict(NamedTuple):
-    """The narrowest family that holds the rule, why it is in no narrower one, and its parameters."""
+    """The narrowest family that holds the rule, the evidence, and the rule's parameters."""
 
     family: Literal["dirichlet", "pitman-yor", "gibbs", "none"]
     reason: str

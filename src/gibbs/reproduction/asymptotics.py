@@ -12,14 +12,14 @@ from gibbs.priors.finite import Gnedin, PoissonMixture
 from gibbs.reproduction.comparison import Check, Study
 
 GROWTH_PRIORS: tuple[Specification, ...] = (
-    {"family": "poisson", "alpha": -1, "mean": 30},
+    {"family": "poisson-mixture", "alpha": -1, "mean": 30},
     {"family": "dirichlet", "theta": 3},
     {"family": "pitman-yor", "alpha": 0.5, "theta": 3},
 )
 CONSISTENCY_PRIORS: tuple[Specification, ...] = (
     {"family": "gnedin", "gamma": 0.5},
-    {"family": "poisson", "alpha": -1, "mean": 10},
-    {"family": "geometric", "alpha": -1, "mean": 10},
+    {"family": "poisson-mixture", "alpha": -1, "mean": 10},
+    {"family": "geometric-mixture", "alpha": -1, "mean": 10},
 )
 
 _POINTS = 60
@@ -79,7 +79,7 @@ def _diffuse_limits() -> list[Check]:
 
 def _growth_scale(alpha: float, sizes: Ints) -> Floats:
     """c_n(α) of (2.14)."""
-    return np.log(sizes) if alpha == 0 else sizes ** max(float(alpha), 0.0)
+    return np.where(alpha == 0, np.log(sizes), sizes ** max(float(alpha), 0.0))
 
 
 def _sizes(least: int, most: int) -> Ints:

@@ -5,9 +5,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
 
-from gibbs.report.style import COLOURS, panels
+from gibbs.report.style import COLOURS, log_scale, panels
 
 
 def ngg_clusters_figure(clusters_ngg: pd.DataFrame) -> Figure:
@@ -33,20 +32,12 @@ def growth_figure(growth: pd.DataFrame) -> Figure:
             for axes, column in (above, "species"), (below, "scaled"):
                 axes.plot(path["draws"], path[column], "-", color=COLOURS[0], lw=0.9, alpha=0.8)
         alpha = paths["alpha"].iloc[0]
-        scale = (
-            "1"
-            if alpha < 0
-            else "log n"
-            if alpha == 0
-            else "√n"
-            if alpha == 0.5
-            else f"n^{alpha:g}"
-        )
+        scale = {0: " / log n", 0.5: " / √n"}.get(alpha, f" / n^{alpha:g}" if alpha > 0 else "")
         above.set(title=str(label).replace(" (", "\n("))
-        _log_scale(above, "xy")
-        _log_scale(below, "x")
+        log_scale(above, "xy")
+        log_scale(below, "x")
         above.set(ylabel="Species seen, Kₙ", ylim=(0.8, 1.5 * growth["species"].max()))
-        below.set(xlabel="Draws, n", ylabel=f"Kₙ / {scale}", ylim=(0, None))
+        below.set(xlabel="Draws, n", ylabel=f"Kₙ{scale}", ylim=(0, None))
     return figure
 
 
@@ -57,7 +48,7 @@ def consistency_figure(consistency: pd.DataFrame) -> Figure:
         for label, path in paths.groupby("prior", sort=False):
             axes.plot(path["draws"], path["new_probability"], label=label)
         axes.set(title=truth, xlabel="Draws, n")
-        _log_scale(axes, "xy")
+        log_scale(axes, "xy")
     grid[0].set(ylabel="Probability of a new species", ylim=(1e-8, 2))
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
@@ -65,17 +56,27 @@ def consistency_figure(consistency: pd.DataFrame) -> Figure:
 
 def urn_figure(urn: pd.DataFrame) -> Figure:
     priors = urn.groupby("prior", sort=False)
-    figure, grid = panels(1, priors.ngroups, height=2.9, share_y=True)
-    for (label, path), axes in zip(priors, grid, strict=True):
-        axes.plot(path["draws"], path["black_weight"], color=COLOURS[-1], lw=0.8)
-        black, coloured = path[path["drew_black"]], path[~path["drew_black"]]
-        axes.plot("draws", "black_weight", "ko", data=black, ms=3.5, label="After a black draw")
-        open_circle = {"color": COLOURS[1], "markerfacecolor": "white", "ms": 3.5}
-        axes.plot(
-            "draws", "black_weight", "o", data=coloured, label="After a colour", **open_circle
-        )
-        axes.set(title=label, xlabel="Draws, n")
-    grid[0].set(ylabel="Weight of the black ball", ylim=(0, None))
+    figure, grid = panels(2, priors.ngroups, height=2.1)
+    rows = grid.reshape(2, -1)
+    marks = {
+        True: {"label": "After a black draw", "color": "black"},
+        False: {"label": "After a coloured draw", "color": COLOURS[1], "markerfacecolor": "white"},
+    }
+    for (label, path), above, below in zip(priors, *rows, strict=True):
+        path = path.assign(change=path["black_weight"].diff())
+        above.plot(path["draws"], path["black_weight"], color=COLOURS[-1], lw=0.8)
+        below.axhline(0, color=COLOURS[-1], lw=0.8)
+        for axes, column in (above, "black_weight"), (below, "change"):
+            for drew_black, draws in path.groupby("drew_black"):
+                axes.plot(draws["draws"], draws[column], "o", ms=3.5, **marks[drew_black])
+        above.set(title=label)
+        below.set(xlabel="Draws, n")
+    for first, *others in rows:
+        for axes in others:
+            axes.sharey(first)
+        first.autoscale()
+    rows[0, 0].set(ylabel="Weight of the black ball", ylim=(0, None))
+    rows[1, 0].set(ylabel="Change in its weight")
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
@@ -87,13 +88,3 @@ def _draw_laws(axes: Axes, laws: pd.DataFrame) -> None:
     axes.set(xlabel=f"Clusters in {draws} draws", ylabel="Prior probability")
     axes.set(xlim=(0, draws + 1), ylim=(0, None))
     axes.legend()
-
-
-def _log_scale(axes: Axes, directions: str) -> None:
-    """matplotlib's own labels for a log scale are TeX, which the shared style does not parse."""
-    raised = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-    for direction in directions:
-        axes.set(**{f"{direction}scale": "log"})
-        axis = getattr(axes, f"{direction}axis")
-        axis.set_major_formatter(lambda x, _: "10" + str(round(np.log10(x))).translate(raised))
-        axis.set_minor_formatter(NullFormatter())
