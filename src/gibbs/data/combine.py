@@ -30,6 +30,8 @@ def distinct_sites(names: Sequence[str], notes: list[str]) -> tuple[str, ...]:
             name = f"{name} ({times[name]})"
             renamed.append(name)
         distinct.append(name)
+    if "" in names:
+        notes.append("A site with no name is called 'unnamed'.")
     if renamed:
         notes.append(f"Sites whose name was taken were kept apart, as {listed(renamed)}.")
     return tuple(distinct)
@@ -70,6 +72,7 @@ def build_survey(
         notes.append("Counts above 1 were read as presence.")
         matrix = matrix.sign()
     survey = Survey(matrix, distinct_sites(sites, notes), species, counts == "presence")
+    _note_lookalikes(pa.array(survey.sites), "sites", notes)
     if (empty := np.flatnonzero(np.diff(matrix.indptr) == 0)).size:
         notes.append(f"Nothing was recorded at {listed(survey.sites[row] for row in empty)}.")
     return survey
@@ -108,13 +111,21 @@ def _match_species(parts: Sequence[Counts], notes: list[str]) -> tuple[np.ndarra
         if (repeats := np.unique(pairs[1:][np.diff(pairs) == 0] % len(species))).size:
             repeated = listed(species.take(repeats[:9]).to_pylist())
             notes.append(f"Added up the counts of species that are listed twice: {repeated}.")
-    folded = pc.value_counts(pc.utf8_lower(species))
-    if len(folded) < len(species):
-        alike = folded.field("values").filter(pc.greater(folded.field("counts"), 1))
-        notes.append(
-            "Names that differ only in letter case were kept as different species: "
-            f"{listed(alike[:9].to_pylist())}."
-        )
+    _note_lookalikes(species, "species", notes)
     columns = np.zeros(len(seen), np.int32)
     columns[seen] = numbers
     return columns, tuple(species.to_pylist())
+
+
+def _note_lookalikes(names: pa.Array, kind: str, notes: list[str]) -> None:
+    """Such names may be slips of the pen or, as with genes, different things."""
+    plain = names if pc.all(pc.string_is_ascii(names)).as_py() else pc.utf8_normalize(names, "NFKC")
+    folded = pc.utf8_rtrim(pc.utf8_lower(plain), ".")
+    if len(pc.unique(folded)) < len(names):
+        numbers = folded.dictionary_encode().indices.to_numpy()
+        alike = np.flatnonzero(np.bincount(numbers)[numbers] > 1)
+        shown = names.take(alike[np.argsort(numbers[alike], kind="stable")][:9]).to_pylist()
+        notes.append(
+            f"{len(alike):,} names that differ only in letter case or a final point were kept as "
+            f"different {kind}: {listed(shown)}."
+        )

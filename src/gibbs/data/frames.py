@@ -72,6 +72,7 @@ class FrameTable(Table):
     """A DataFrame's header is known, and its cells need no splitting."""
 
     frame: Any = None
+    header_is_certain = True
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "FrameTable":

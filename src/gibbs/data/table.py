@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,7 @@ class Table:
     header: bool = True
     separator: str = ""
     notes: list[str] = field(default_factory=list)
+    header_is_certain: ClassVar[bool] = False
 
     @cached_property
     def top(self) -> Top:
@@ -171,12 +172,13 @@ def _open_sheet(path: Path, sheet: str | None, header: bool) -> Table:
     name = workbook.find_sheet(path, sheet)
     rows = workbook.sheet_rows(path, name)
     block = pa.array(rows, ROWS)
-    table = Table(
-        f"{path}, sheet {quoted(name)}", _stripped(rows[:HEAD_ROWS]), lambda: iter([block]), header
-    )
+    source, notes = f"{path}, sheet {quoted(name)}", []
     if sheet is None and (others := workbook.sheet_names(path)[1:]):
-        table.notes.append(f"Read the first sheet, {quoted(name)}, and not {listed(others)}.")
-    return table
+        source += f" (`sheet` can also be {listed(others, 3)})"
+        notes.append(f"Read the first sheet, {quoted(name)}, and not {listed(others)}.")
+    top = next((place for place, row in enumerate(rows) if any(row)), 0)
+    head = _stripped(rows[: top + HEAD_ROWS])
+    return Table(source, head, lambda: iter([block]), header, notes=notes)
 
 
 def _stripped(rows: Iterable[list[str]]) -> list[list[str]]:

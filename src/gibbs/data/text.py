@@ -16,7 +16,7 @@ from typing import IO, Any, Self
 from gibbs.data.limits import MAX_LINE_CHARACTERS, MAX_TEXT_BYTES, check_limit
 
 OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 BLOCK_CHARACTERS = 2**21
 HEAD_ROWS = 100
 SPACED = re.compile(r"^(?!.*[\t;,|])(.* )?[0-9][0-9.e+-]*( |$)")
@@ -50,11 +50,16 @@ class TextFile:
             if len(start) == 2**16:
                 # End the sample between two characters.
                 start = re.sub(rb"(?s)^((?:....)*...[\x00-\x7f]).*", rb"\1", start)
-        match = from_bytes(start, cp_isolation=ENCODINGS, threshold=10).best()
+        readings = from_bytes(start, cp_isolation=ENCODINGS, threshold=10)
+        # Text that is valid UTF-8 is UTF-8, however odd its names look to the detector.
+        match = min(
+            readings, key=lambda one: ("\0" in str(one), one.encoding != "utf_8"), default=None
+        )
         if match is None or "\0" in str(match):
             raise ValueError(f"{path}: is not text, a workbook or BIOM; export it as CSV")
-        lines = cls(path, match.encoding).head_lines()
-        return cls(path, match.encoding, _separator(lines))
+        encoding = "utf_8" if match.encoding == "ascii" else match.encoding
+        lines = cls(path, encoding).head_lines()
+        return cls(path, encoding, _separator(lines))
 
     def blocks(self, size: int = BLOCK_CHARACTERS) -> Iterator[str]:
         """The text, in pieces that end with a line and outside quotes."""

@@ -29,7 +29,8 @@ COUNT = _words(
     "numberofindividuals number num reads readcount nreads frequency freq quantity "
     "organismquantity"
 )
-IDENTIFIER = (*SITE, *SPECIES, *_words("id name names label code row rownames index unnamed0"))
+ROW_NAME = _words("id name names label code row rownames index unnamed0")
+IDENTIFIER = (*SITE, *SPECIES, *ROW_NAME)
 FILE = _words("path file filename filepath")
 SHEET_SITE = (*SITE, "name", "id")
 
@@ -55,6 +56,7 @@ CLONE_GENES = _words("vname jname vcall jcall v j vgene jgene bestvgene bestjgen
 
 # What a spreadsheet writes where a name could not be looked up.
 NO_NAME = ("", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#NULL!", "#DIV/0!", "#NUM!")
+MISSING = (*map(key, NO_NAME[1:]), *_words("nan null none inf"))
 
 TOTAL = (
     r"(?i)^(((grand|sub|row|col|column) ?)?totals?([ _.:(].*)?|.*[ _.](sub)?totals?:?"
@@ -63,12 +65,23 @@ TOTAL = (
 # These might be a species' code, so they count as totals only where the numbers agree.
 MAYBE_TOTAL = _words("sum sums all tot n overall pooled abundance individuals count reads suma")
 
-METADATA = re.compile(
-    r"(^|[^a-z])(year|month|day|date|time|week|season|elevation|altitude|latitude|longitude"
-    r"|easting|northing|depth|temperature|salinity|rainfall|precipitation|humidity|slope|aspect"
-    r"|area|size|distance|effort|duration|replicate|treatment|habitat|weight|mass|length|height"
-    r"|dbh|age|richness|mean|average|percent|proportion|confidence|taxid|recordid)s?"
-    r"([^a-z]+(m|km|cm|mm|ha|m2|g|kg|c|h|min|asl|masl|deg|log\w*))*[^a-z]*$"
+
+def _measure(words: str) -> re.Pattern[str]:
+    """A name that ends with one of the words, and perhaps a unit."""
+    units = "m|km|cm|mm|ha|m2|km2|g|kg|c|h|min|asl|masl|deg|dd|pct|log|log10"
+    return re.compile(rf"(^| )({words})s?( ({units}))*$")
+
+
+# What is measured of a species, and what of a site. "North slope" and "Day" may well be sites.
+_SUMMARIES = (
+    "year|mean|average|percent|percentage|proportion|weight|mass|biomass|length|height|size"
+)
+SPECIES_METADATA = _measure(f"{_SUMMARIES}|confidence|identity|taxid|tax id")
+SITE_METADATA = _measure(
+    f"{_SUMMARIES}|month|day|date|time|week|season|easting|northing|depth|humidity|moisture|slope"
+    "|aspect|area|distance|effort|duration|replicate|treatment|habitat|cover|dbh|age|richness"
+    "|soil ph|water ph|(elevation|altitude|latitude|longitude|temperature|salinity|rainfall"
+    "|precipitation).*"
 )
 # These too might be a species' code, so they count only in a column with no zero.
 MAYBE_METADATA = _words("ph lat lon long lng elev alt temp yr rep block id utmx utmy visit")

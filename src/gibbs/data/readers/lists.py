@@ -26,9 +26,11 @@ def filled_columns(table: Table, options: Options) -> list[int]:
 
 
 def read_frequencies(table: Table, options: Options) -> Part:
-    if all(is_number(name) for name in table.names if name):
+    if any(map(_is_value, table.names)):
         table = table.headless()
     columns = filled_columns(table, options)
+    if len(columns) > 2:
+        columns = list(filter(table.looks_numeric, columns)) or columns
     if len(columns) == 3 and not table.names[columns[0]]:
         del columns[0]  # Row names, as R and pandas write them.
     if len(columns) != 2:
@@ -63,16 +65,19 @@ def read_abundances(table: Table, options: Options) -> Part:
     kind = "a list of abundances"
     if options.columns.get("species"):
         return replace(read_records(table, options), kind=kind)
-    if "count" in options.columns:
+    if options.columns.get("count") and not called(table, vocabulary.SPECIES, options):
         return _unnamed(table, table.cells(table.find(options.columns["count"], "columns")))
     filled = [place for place, name in enumerate(table.names) if name]
-    if is_number(table.names[filled[-1]]) and table.keys[filled[0]] not in vocabulary.IDENTIFIER:
+    if (
+        any(_is_value(table.names[place]) for place in filled)
+        and table.keys[filled[0]] not in vocabulary.IDENTIFIER
+    ):
         table = table.headless()
     columns = filled_columns(table, options)
     one_row = sum(map(any, table.head[table.top.start :])) == 1
     if len(columns) == 1 or (one_row and all(map(table.looks_numeric, columns))):
         return _unnamed(table, table.cells(columns))
-    if len(columns) > 2 and called(table, vocabulary.COUNT, options):
+    if len(columns) > 2 and (options.columns or called(table, vocabulary.COUNT, options)):
         return replace(read_records(table, options), kind=kind)
     if len(columns) != 2:
         raise ValueError(
@@ -83,14 +88,22 @@ def read_abundances(table: Table, options: Options) -> Part:
     counts_first = table.keys[first] in vocabulary.COUNT or (
         table.looks_numeric(first) and not table.looks_numeric(second)
     )
-    naming = {"species": (table.names[second if counts_first else first],)}
+    count, name = (first, second) if counts_first else (second, first)
+    naming = {"species": (table.names[name],), "count": (table.names[count],)}
     part = read_matrix(table, replace(options, layout="species-by-site", columns=naming))
     assert isinstance(part.content, Counts)
     return Part(kind, replace(part.content, sites=None), part.notes)
 
 
+def _is_value(name: str) -> bool:
+    """Whether a cell of the first row is a count, or a missing one, rather than a column's name."""
+    return is_number(name) or vocabulary.key(name) in vocabulary.MISSING
+
+
 def _unnamed(table: Table, cells: Cells) -> Part:
     abundances = cells.counts().ravel()
+    if table.header:
+        table.notes.append(f"Took the counts from below {listed(cells.names)}.")
     if len(abundances) > 5 and 2 * abundances[-1] == abundances.sum() > 0:
         table.notes.append(
             "The last number equals the sum of the others and was kept; if it is a total, remove it."

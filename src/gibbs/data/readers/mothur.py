@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from gibbs.data.cells import BLANK
+from gibbs.data.cells import BLANK, parse_numbers
 from gibbs.data.options import Options, UndecidedError
 from gibbs.data.readers.matrix import sparse_counts
 from gibbs.data.readers.part import Counts, Part
@@ -41,7 +41,7 @@ def _choose(source: str, labels: list[str], wanted: str | None) -> str:
         return wanted or labels[0]
     # YAML reads an unquoted 0.10 as 0.1.
     for label in labels:
-        if wanted and "." in label and label.rstrip("0").rstrip(".") == wanted.removesuffix(".0"):
+        if wanted and np.equal(*parse_numbers(pa.array([label, wanted]))):
             return label
     problem = f"has no label {quoted(wanted)}" if wanted else "stacks several distance labels"
     message = f"{source}: {problem}; set `label` to one of {listed(labels, 20)}"

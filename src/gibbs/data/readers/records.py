@@ -151,6 +151,9 @@ def count_records(table: Table, roles: Roles, presence: bool) -> Counts:
         )
 
     keep = weights > 0
+    if not keep.any() and unnamed.all():
+        name = quoted(cells.names[species.start])
+        raise ValueError(f"{table.source}: column {name} names no species; check `columns`")
     rows, sites = np.zeros(len(weights), np.int32), None
     if roles.site:
         placed = cells.codes[:, site].any(axis=1)

@@ -12,7 +12,7 @@ from gibbs.data.wording import listed, quoted
 
 def named_totals(names: list[str], line: str, notes: list[str]) -> NDArray[np.bool_]:
     """Which of the rows or columns are called totals."""
-    found = matches(pa.array(names, pa.string()), vocabulary.TOTAL)
+    found = matches(pa.array(names, pa.string()), vocabulary.TOTAL) & (len(names) > 1)
     if found.any():
         totals = listed(names[place] for place in np.flatnonzero(found))
         notes.append(f"Left out the totals {line}{'s' * bool(found.sum() > 1)} {totals}.")
@@ -33,7 +33,7 @@ def without_summed_row(
         evidence = (np.bincount(matrix.indices, minlength=len(row)) > 2) @ np.log2(row + 1)
         hinted = not name or vocabulary.key(name) in vocabulary.MAYBE_TOTAL
         called = f"{line} {quoted(name)}" if name else f"unnamed {line}"
-        if hinted or (evidence > 8 and np.count_nonzero(row) > 2):
+        if hinted or (evidence > 16 and len(names) > 3 and np.count_nonzero(row) > 1):
             notes.append(f"Left out the {called}, which is the total of the others.")
             keep = np.arange(len(names)) != place
             return matrix[keep], names[:place] + names[place + 1 :]
