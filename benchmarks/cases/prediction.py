@@ -19,9 +19,9 @@ from gibbs.reproduction.stopping import study_stopping
 from gibbs.reproduction.waiting_times import study_waiting_times
 
 RESOURCES = Path(__file__).parents[2] / "resources"
-# Each forecasts ten times the sample ahead, with an interval, from the spectrum `s`.
+# Each forecasts ten times the sample ahead from the spectrum `s`; preseqR is spared the interval.
 PEERS = {
-    "preseqR": ("", "ds.rSAC.bootstrap(s)$f(11)"),
+    "preseqR": ("", "ds.rSAC(s)(11)"),
     "iNEXT": ("x <- rep(s[, 1], s[, 2])", "iNEXT(x, size = 11 * sum(x))"),
 }
 

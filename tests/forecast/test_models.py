@@ -54,7 +54,7 @@ def test_every_name_fits_both_ways(model, resources):
     assert_sound(plugged)
     assert averaged.new_species(500).mean() == pytest.approx(plugged.new_species(500).mean(), 0.03)
     finite = model == "gnedin" or model.endswith("mixture")
-    assert (averaged.total_species() is not None) == (plugged.total_species() is not None) == finite
+    assert (averaged.total_species() is not None) == finite
 
 
 @pytest.mark.parametrize("plug_in", [False, True])

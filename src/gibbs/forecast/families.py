@@ -7,17 +7,17 @@ import numpy as np
 from scipy.special import expit
 
 from gibbs.data.sample import Sample
-from gibbs.forecast.contour import log_multisets
 from gibbs.forecast.grid import Axis, Nodes, WholeAxis, estimate, fixed
 from gibbs.numerics.arrays import Floats
 from gibbs.numerics.laws import Estimate, Law
+from gibbs.priors.contour import log_multisets
 
 _DRAWS = 40_000
 
 # α = 1 - u² with u uniform; `Family.log_prior` flattens that. The square tames the end at α = 1.
-DISCOUNT = Axis(lambda t: 1 - expit(-t) ** 2, -22, 16, count=24)
+DISCOUNT = Axis(lambda t: 1 - expit(-t) ** 2, -22, 16, count=36)
 # P(mass > x) = 1 / (1 + √(x / 10)): the median is 10, and the tail is very long.
-MASS = Axis(lambda t: 10 * np.exp(2 * t), -16, 40, count=16)
+MASS = Axis(lambda t: 10 * np.exp(2 * t), -16, 40, count=14)
 UNSEEN = WholeAxis(lambda t: np.expm1(t).round(9), 0, 60, count=64)
 
 

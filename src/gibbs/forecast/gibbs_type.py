@@ -1,6 +1,7 @@
 """Exact forecasts under any one Gibbs-type prior, from α and the weights V(n, k) alone."""
 
 import math
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -9,14 +10,14 @@ from scipy.special import gammaln
 
 from gibbs.data.sample import Sample
 from gibbs.forecast.base import Forecast
-from gibbs.forecast.contour import log_multisets, log_scaled_coefficient
 from gibbs.numerics.arrays import MAX_COUNT, Floats, as_count, as_counts
 from gibbs.numerics.laws import Estimate, Law
 from gibbs.numerics.search import first_reaching
 from gibbs.numerics.series import Series, SeriesLaw
 from gibbs.numerics.special import log_rising
 from gibbs.priors.base import GibbsPrior
-from gibbs.priors.finite import FiniteMixture, Gnedin, NegativeBinomialMixture, PoissonMixture
+from gibbs.priors.contour import log_multisets, log_scaled_coefficient
+from gibbs.priors.finite import Gnedin, NegativeBinomialMixture, PoissonMixture
 from gibbs.priors.mixed_dirichlet import MixedDirichlet
 
 # Past this many draws, differences of log V(n, k) have fewer than three digits left.
@@ -41,9 +42,13 @@ def expected_spectrum(alpha: float, sample: Sample, highest: int) -> Floats:
     """E[m_r | K_n = k] for r = 1, ..., `highest`, which is the same for all priors of one α."""
     n, k = sample.individuals, sample.species
     sizes = np.arange(1.0, as_count(highest, "the highest frequency") + 1)
+    if k == 1:
+        return (sizes == n).astype(float)
     block = log_multisets(1 - alpha, sizes - 1) - np.log(sizes)
-    rest = log_scaled_coefficient(n - sizes, k - 1, alpha, 0.0)
-    return np.exp(block + rest - log_scaled_coefficient(n, k, alpha, 0.0))
+    # Central coefficients, with the first draw set aside as in `log_coefficient`.
+    draws, species = np.append(n, n - sizes), np.append(k, np.full(len(sizes), k - 1))
+    logs = log_scaled_coefficient(draws - 1, species - 1, alpha, 1 - alpha) - np.log(draws.clip(1))
+    return np.exp(block + logs[1:] - logs[0])
 
 
 class GibbsForecast(Forecast):
@@ -120,7 +125,8 @@ class GibbsForecast(Forecast):
 
     def _chance_of_ever(self, species: int) -> float:
         """The chance that a finite community holds `species` more."""
-        if isinstance(self.prior, Gnedin | FiniteMixture) and self._k < self._n:
+        # A prior that has no law of its richness leaves the chance to be summed.
+        with suppress(ValueError):
             return 1 - float(self._richness.cdf(self._k + species - 1))
         law = self._wait_law(species, MAX_DRAWS - self._n, 1.0, math.inf)
         chance = math.exp(law.series.log_total) if isinstance(law, SeriesLaw) else 0.0

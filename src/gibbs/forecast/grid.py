@@ -15,6 +15,8 @@ from gibbs.priors.quadrature import log_sum
 # The posterior is cut where its density is this far below the peak, in logs.
 _DEPTH = 12.0
 _SCOUTS = np.linspace(0, 1, 21)
+# A search ends when the peak spans this many of its steps.
+_ROUGH, _SHARP = 4, 9
 _LEVELS = np.array([0.5, 0.025, 0.975])
 
 
@@ -116,11 +118,11 @@ class Grid:
         return Nodes(outer, inner, weights / weights.sum(), log_evidence)
 
     def _scout(self, outer_t: Floats) -> Floats:
-        window = self._inner_window(outer_t[0])
+        window = self._inner_window(outer_t[0], _ROUGH)
         self._scouted = (outer_t[0], window.low, window.high)
         return window.log_mass[None]
 
-    def _inner_window(self, outer_t: Floats) -> _Window:
+    def _inner_window(self, outer_t: Floats, steps: int = _SHARP) -> _Window:
         known_t, lows, highs = self._scouted
         after = np.searchsorted(known_t[:-1], outer_t)
         before = np.maximum(after - 1, 0)
@@ -130,6 +132,7 @@ class Grid:
             np.minimum(lows[before], lows[after]),
             np.maximum(highs[before], highs[after]),
             lambda t: self._log_likelihood(outer, self._inner.value(t)),
+            steps,
         )
 
 
@@ -138,7 +141,11 @@ def _nodes(axis: Axis, window: _Window, fineness: int) -> tuple[Floats, Floats]:
 
 
 def _window(
-    axis: Axis, low: Floats, high: Floats, log_likelihood: Callable[[Floats], Floats]
+    axis: Axis,
+    low: Floats,
+    high: Floats,
+    log_likelihood: Callable[[Floats], Floats],
+    steps: int = _SHARP,
 ) -> _Window:
     each = np.arange(len(low))
     if axis.count == 1:
@@ -151,7 +158,7 @@ def _window(
         last = np.minimum(len(_SCOUTS) - matters[:, ::-1].argmax(axis=1), len(_SCOUTS) - 1)
         step = (high - low) * _SCOUTS[1]
         low, high = t[each, first], t[each, last]
-        if ((last - first >= 10) | (step < 1e-9)).all():
+        if ((last - first >= steps) | (step < 1e-9)).all():
             return _Window(low, high, log_sum(logs) + np.log(step))
 
 

@@ -18,8 +18,8 @@ def katz_cdf(value: Floats | float, mean: Floats, variance: Floats, third: Float
     variance, distance = np.maximum(variance, floor), value + 0.5 - mean
     deviation = np.sqrt(variance)
     skew = ratio / deviation
-    # Where the incomplete beta function is slow, Wilson and Hilferty's cube root is within 1e-5.
-    smooth = (variance > 1000) & (np.abs(skew) < 0.05)
+    # Where the incomplete beta function is slow, Wilson and Hilferty's cube root is within 1e-4.
+    smooth = (variance > 500) & (np.abs(skew) < 0.15)
     root = np.cbrt(1 + skew / 2 * distance / deviation)
     cdf = ndtr(3 * distance / deviation / (1 + root + root**2) + skew / 6)
     if not smooth.all():

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gibbs.data.sample import Sample
-from gibbs.forecast.contour import log_multisets
 from gibbs.forecast.gibbs_type import GibbsForecast
 from gibbs.forecast.urn_laws import NewSpeciesLaw, WaitLaw
 from gibbs.forecast.urns import Urns, log_step_rising
 from gibbs.numerics.arrays import Floats
 from gibbs.numerics.laws import Law, TabulatedLaw
 from gibbs.numerics.series import LONGEST_WAIT
+from gibbs.priors.contour import log_multisets
 from gibbs.priors.pitman_yor import PitmanYor
 
 # The exact terms lose digits to rounding past these sizes; the law from cumulants takes over.

@@ -8,7 +8,6 @@ from scipy.special import gammaln
 
 from gibbs.data.sample import Sample
 from gibbs.forecast.base import Forecast
-from gibbs.forecast.contour import log_multisets
 from gibbs.forecast.families import Family
 from gibbs.forecast.gibbs_type import expected_spectrum
 from gibbs.forecast.grid import Grid, Nodes
@@ -18,10 +17,11 @@ from gibbs.numerics.arrays import Floats, Ints
 from gibbs.numerics.laws import Estimate, Law
 from gibbs.numerics.seeds import Seed
 from gibbs.numerics.series import LONGEST_WAIT
+from gibbs.priors.contour import log_multisets
 
 _LEAST_WEIGHT = 1e-7
 # Neighbouring urns' means may differ by this many standard deviations before steps show in the law.
-_WIDEST_GAP = 2.5
+_WIDEST_OUTER_GAP, _WIDEST_INNER_GAP = 2.5, 1.6
 _MOST_URNS = 2500
 
 
@@ -30,6 +30,7 @@ class PosteriorForecast(Forecast):
 
     def __init__(self, model: str, family: Family, sample: Sample, rng: Seed = None) -> None:
         self.model, self.sample, self._family, self._rng = model, sample, family, rng
+        self._last_blocks = np.empty(0), np.empty(0)
         self._nodes = cache(Grid(family.outer, family.inner, self._log_likelihood).nodes)
         self._mixture = cache(self._mix)
         orderings = gammaln(sample.individuals) - gammaln(sample.frequencies) @ sample.counts
@@ -54,7 +55,7 @@ class PosteriorForecast(Forecast):
 
     @property
     def _fine_nodes(self) -> Nodes:
-        return self._nodes(4, 4)
+        return self._nodes(3, 4)
 
     def _new_species(self, more_samples: int) -> Law:
         return NewSpeciesLaw(self._urns_for(more_samples), more_samples)
@@ -73,7 +74,9 @@ class PosteriorForecast(Forecast):
         alpha, first = self._family.urn(outer, inner, k)
         weight = log_step_rising(first, alpha, k - 1)
         weight = weight - log_multisets(first + (1 - alpha), sample.individuals - 1)
-        return weight + self._log_blocks(alpha) + self._family.log_prior(outer, inner, k)
+        if not np.array_equal(alpha, self._last_blocks[0]):
+            self._last_blocks = alpha, self._log_blocks(alpha)
+        return weight + self._last_blocks[1] + self._family.log_prior(outer, inner, k)
 
     def _log_blocks(self, alpha: Floats) -> Floats:
         """log ∏ (1 - α)_(n_i - 1) / (n_i - 1)!. Many close α are read from a polynomial."""
@@ -113,7 +116,7 @@ class PosteriorForecast(Forecast):
         spread = variance + (mean - np.repeat(row_mean, np.diff(starts, append=len(rows)))) ** 2
         row_variance = np.add.reduceat(urns.weights * spread, starts) / row_weight
         outer = _gap(row_mean, row_variance, row_weight, np.ones(len(starts) - 1, dtype=bool))
-        outer, inner = _fineness(outer), _fineness(inner)
+        outer, inner = _fineness(outer / _WIDEST_OUTER_GAP), _fineness(inner / _WIDEST_INNER_GAP)
         while outer * inner * len(rows) > _MOST_URNS and outer * inner > 1:
             outer, inner = (
                 (outer // 2, inner) if outer > 2 * inner or inner == 1 else (outer, inner // 2)
@@ -127,5 +130,5 @@ def _gap(mean: Floats, variance: Floats, weights: Floats, neighbours: np.ndarray
     return float(np.minimum(steps, 100) @ (neighbours * (weights[1:] + weights[:-1]) / 2))
 
 
-def _fineness(gap: float) -> int:
-    return 2 ** math.ceil(math.log2(max(gap / _WIDEST_GAP, 1)))
+def _fineness(excess: float) -> int:
+    return 2 ** math.ceil(math.log2(max(excess, 1)))

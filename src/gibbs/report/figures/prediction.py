@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from gibbs.report.style import BAND_OPACITY, COLOURS, LINE_STYLES, panels
+from gibbs.report.style import BAND_OPACITY, COLOURS, LINE_STYLES, log_scale, panels
 
 _RULES = {"good-turing": ("Good–Turing (4.12)", "s"), "pitman-yor": ("Pitman–Yor (4.14)", "o")}
 _MODEL_NAMES = {"pitman-yor": "Pitman–Yor", "ngg": "NGG"}
@@ -60,7 +60,8 @@ def plot_stopping(stopping_rules: pd.DataFrame) -> Figure:
             axes.errorbar(costs, loss, error, label=label, capsize=2, **look)
         axes.axhline(0, color=COLOURS[-1], linewidth=0.6)
         utility = "k" if power == 1 else "√k" if power == 0.5 else f"k^{power:g}"
-        axes.set(title=f"{str(scenario).capitalize()}, h(k) = {utility}", xscale="log")
+        axes.set(title=f"{str(scenario).capitalize()}, h(k) = {utility}")
+        log_scale(axes, "x")
         axes.set_xticks(costs, [f"{cost:g}" for cost in costs])
         axes.xaxis.set_minor_locator(NullLocator())
     figure.supxlabel("Cost of a draw, c", fontsize="medium")
