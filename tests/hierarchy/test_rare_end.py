@@ -128,7 +128,7 @@ def test_fit_recovers_the_discoveries_of_a_hierarchical_population():
     posterior, mixing = fit_rare_end(csr_array(counts), rng=rng)
     unseen = rates[:, counts.sum(axis=0) == 0]
 
-    tables = posterior.new_tables(2 * rates.sum(axis=1))
+    tables = posterior.new_tables(2 * rates.sum(axis=1), np.arange(4))
     forecast = posterior.new_species(np.column_stack((tables, tables.sum(axis=1))))
     truth = -np.expm1(-2 * np.vstack((unseen, unseen.sum(axis=0)))).sum(axis=1)
     assert mixing.good

@@ -49,12 +49,12 @@ class RareEndPosterior:
     top: Restaurant
     pool: float
 
-    def new_tables(self, sizes: Floats, sites: Ints | slice = slice(None)) -> Floats:
+    def new_tables(self, sizes: Floats, sites: Ints) -> Floats:
         """The new tables that further individuals open, in units of the new species at first.
 
         Tables add up over sites. With `sites` as a column of indices, each draw has its own site.
         """
-        draws = np.arange(len(self.top.q))[:, None] if np.ndim(sites) == 2 else slice(None)
+        draws = np.arange(len(self.top.q))[:, None] if sites.ndim == 2 else slice(None)
         size = self.individuals[sites]
         restaurant = Restaurant(self.sites.kappa[draws, sites], self.sites.q[draws, sites])
         return self.discovery_probability[draws, sites] * size * restaurant.opened(sizes / size)
@@ -167,7 +167,7 @@ def fit_rare_end(
 
     def monitor(states: Floats) -> Floats:
         posterior = _posterior(data, states)
-        tables = posterior.new_tables(10 * data.individuals)
+        tables = posterior.new_tables(10 * data.individuals, np.arange(len(data.individuals)))
         tables = np.column_stack((tables, tables.sum(axis=1)))
         return np.hstack((posterior.discovery_probability, posterior.new_species(tables)))
 

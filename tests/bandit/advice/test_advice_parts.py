@@ -99,10 +99,11 @@ def test_laws_agree_with_sampling_from_random_populations():
     assert stats.ks_2samp(drawn, yields).pvalue > 1e-3
 
 
-def test_narrowest_interval_leaves_out_the_thin_tail():
+def test_intervals_come_as_near_95_percent_as_they_can():
     counts = np.repeat([0, 1, 2, 9], [50, 30, 16, 4])
-    lower, upper = laws.narrowest_interval(np.column_stack((counts, 9 - counts)))
-    assert (lower.tolist(), upper.tolist()) == ([0, 7], [2, 9])
+    seldom, often = np.arange(100) < 6, np.arange(100) < 11
+    lower, upper = laws.narrowest_interval(np.column_stack((counts, 9 - counts, seldom, often)))
+    assert (lower.tolist(), upper.tolist()) == ([0, 7, 0, 0], [2, 9, 0, 1])
 
 
 def test_the_loop_settles_on_the_rich_site(populations):

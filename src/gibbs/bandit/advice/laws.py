@@ -16,7 +16,10 @@ def _repeats(draws: Floats) -> int:
 
 
 def narrowest_interval(counts: Ints) -> tuple[Ints, Ints]:
-    """For each column, the narrowest range that holds 95% of it; of those, the fullest."""
+    """For each column, the narrowest range whose share of it is as near 95% as can be.
+
+    With counts this small, always holding at least 95% would mean holding 98% or more on average.
+    """
     ordered = np.sort(counts, axis=0)
     inside = int(np.ceil(LEVEL * len(ordered)))
     ends = np.empty((2, ordered.shape[1]), np.int64)
@@ -24,7 +27,10 @@ def narrowest_interval(counts: Ints) -> tuple[Ints, Ints]:
         lows, highs = column[: len(column) - inside + 1], column[inside - 1 :]
         held = column.searchsorted(highs, "right") - column.searchsorted(lows)
         best = np.lexsort((-held, highs - lows))[0]
-        ends[:, place] = lows[best], highs[best]
+        low, high = lows[best], highs[best]
+        ranges = np.array([(low, high), (low, high - 1), (low + 1, high)])
+        held = column.searchsorted(ranges[:, 1], "right") - column.searchsorted(ranges[:, 0])
+        ends[:, place] = ranges[np.abs(held - LEVEL * len(column)).argmin()]
     return ends[0], ends[1]
 
 

@@ -11,7 +11,7 @@ from gibbs.forecast.auto.censoring import lowest_reliable_frequency
 from gibbs.hierarchy.rare_end import private_counts
 from gibbs.numerics.arrays import Floats
 
-MAX_SITES = 10_000
+MAX_SITES = 5_000
 # Past this cut, the singletons inferred for filtered copies of real tables were several times off.
 _HIGHEST_CUT = 3
 # Sampling more than this many times a site's individuals is flagged as a long reach.

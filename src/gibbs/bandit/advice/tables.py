@@ -86,6 +86,7 @@ def _plan(
     total = earned[:, -1:]
     finds = outlook.finds(total) * earned / np.maximum(total, np.finfo(float).tiny)
     notes = caution(batches * means)
+    spare = budget - batches @ question.costs > question.costs.min()
     return {
         "site": [*(question.sites[site] for site in used), POOLED],
         "batches": with_total(batches[used]),
@@ -93,7 +94,7 @@ def _plan(
         "cost": with_total((batches * question.costs)[used]),
         **laws.summarise_finds(finds, with_total(sizes(batches[used], used)), rng),
         "aim": question.aim,
-        "note": [*(notes[site] for site in used), ""],
+        "note": [*(notes[site] for site in used), "More sampling adds nothing." if spare else ""],
     }
 
 
