@@ -7,12 +7,10 @@ datasets:
     resource: naegleria_aerobic.tsv
     model: pitman-yor
     plug_in: true
-    decimals: 3
   anaerobic:
     resource: naegleria_anaerobic.tsv
     model: pitman-yor
     plug_in: true
-    decimals: 3
   bci:
     resource: bci.tsv
     layout: site-by-species
@@ -21,12 +19,10 @@ datasets:
     resource: canal_plots.tsv
     layout: site-by-species
     groups: {P: ^P, C: ^C, S: ^S}
-    next_site: {batch: 10}
   trees:
     resource: conditwebtable.xls
     layout: species-by-site
     groups: {BCI: ^BCI, P: ^P, C: ^C, S: ^S}
-    next_site: {batch: 10}
 
 # Section 5.4.
 bandit:
@@ -51,9 +47,10 @@ studies:
       - {family: dirichlet, theta: 3}
       - {family: pitman-yor, alpha: 0.5, theta: 1}
       - {family: ngg, alpha: 0.5, beta: 4}
+  fits:
+    datasets: [aerobic, anaerobic]
   waiting_times:
     datasets: [aerobic, anaerobic]
-    model: pitman-yor
     decimals: 3 # Table 4.1 was computed from the fit as printed.
     taus: [0, 20, 40, 60, 80, 100]
     lag: 20
@@ -78,10 +75,19 @@ studies:
   clusters:
     draws: 50
     expected_clusters: 25
+    ngg_alphas: [0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
+    ngg_beta: 1
+    priors: &matched # The parameter left out of each is solved for.
+      - {family: dirichlet}
+      - {family: pitman-yor, alpha: 0.25}
+      - {family: ngg, alpha: 0.25}
+      - {family: pitman-yor, theta: 1}
+      - {family: ngg, beta: 1}
   mixture:
     means: [1, 10]
     variance: 0.2
     sweeps: 20000
+    specifications: *matched
   growth:
     draws: 100000
   consistency:

@@ -4,9 +4,11 @@ from gibbs.pipeline.job import job
 from gibbs.pipeline.outputs import whole_file
 
 with job(snakemake):
-    dataset = read_dataset(**snakemake.params.reading)
     if snakemake.params.is_census:
-        trees = dataset.pooled()
-        check_census(snakemake.input.files[0], trees.individuals, trees.species)
+        (path,) = snakemake.input.files
+        dataset = read_dataset(**snakemake.params.reading | {"path": path})
+        check_census(path, dataset.pooled().individuals, dataset.pooled().species)
+    else:
+        dataset = read_dataset(**snakemake.params.reading)
     with whole_file(snakemake.output.counts) as scratch:
         dataset.save(scratch)

@@ -1,10 +1,10 @@
 from gibbs.data.dataset import Dataset
 from gibbs.pipeline.job import job
 from gibbs.pipeline.stages import run_study
-from gibbs.pipeline.tsv import write_study
+from gibbs.pipeline.tsv import read_tables, write_study
 
 with job(snakemake):
     datasets = [Dataset.load(file) for file in snakemake.input.counts]
-    params = snakemake.params
-    study = run_study(params.study, params.settings, datasets, params.seed)
+    params, needed = snakemake.params, read_tables(snakemake.input.needed)
+    study = run_study(params.study, params.settings, datasets, needed, params.seed)
     write_study(study, snakemake.output.tables, snakemake.output.checks)

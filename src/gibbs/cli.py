@@ -1,6 +1,7 @@
 """The `gibbs` command."""
 
 import argparse
+import shlex
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -31,6 +32,21 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands.add_parser("run", help="run the workflow in this folder; all options go to Snakemake")
     return parser
+
+
+def init(file: Path, output: Path | None) -> None:
+    from gibbs.data.describe import render_config, suggest_settings
+
+    suggestion = suggest_settings(file)
+    output = output or Path(f"{suggestion.name}.yaml")
+    if output.exists():
+        raise ValueError(f"{output} exists already; name another file with --output")
+    output.write_text(render_config(suggestion), encoding="utf-8")
+    print(*suggestion.notes, f"Wrote {output}.", sep="\n")
+    if suggestion.questions:
+        print("The file does not tell the following. Settle each in the config:")
+        print(*(f"- {question.sentence}" for question in suggestion.questions), sep="\n")
+    print(f"Then: gibbs run --cores 2 --configfile {shlex.quote(str(output))}")
 
 
 def run(options: Sequence[str]) -> None:

@@ -6,6 +6,7 @@ from forecast.reference_laws import library
 
 from gibbs.report.figures.prediction import plot_discovery, plot_stopping, plot_waiting_times
 from gibbs.reproduction.discovery import study_discovery
+from gibbs.reproduction.library_fits import fit_libraries
 from gibbs.reproduction.stopping import study_stopping
 from gibbs.reproduction.waiting_times import study_waiting_times
 
@@ -20,7 +21,9 @@ def read_back(table):
 
 
 def test_chapter_4_reproduces_but_for_four_corrections(libraries):
-    study = study_waiting_times(libraries, curve_points=5)
+    fits = fit_libraries(libraries)
+    study = study_waiting_times(libraries, read_back(fits.tables["est_fits"]), curve_points=5)
+    study.checks.extend(fits.checks)
     others = {check.item: check.verdict for check in study.checks if check.verdict != "reproduced"}
     assert len(study.checks) == 76
     assert others == {
@@ -34,7 +37,8 @@ def test_chapter_4_reproduces_but_for_four_corrections(libraries):
 
 
 def test_the_unrounded_fit_does_not_reproduce_the_table(libraries):
-    checks = study_waiting_times(libraries, decimals=None, taus=[100], curve_points=2).checks
+    fits = fit_libraries(libraries).tables["est_fits"]
+    checks = study_waiting_times(libraries, fits, decimals=None, taus=[100], curve_points=2).checks
     assert {check.item: check.verdict for check in checks}["Table 4.1, τ = 100: total"] == (
         "not reproduced"
     )

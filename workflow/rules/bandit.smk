@@ -57,9 +57,7 @@ rule summarise_contests:
     input:
         chunks=CHUNKS,
     output:
-        tables=reported(
-            [f"{OUT}/bandit/{stem}.tsv" for stem in catalogue.CONTEST_TABLES], "Contests"
-        ),
+        tables=reported(CONTEST_TABLES, "Contests"),
     log:
         f"{OUT}/logs/summarise_contests.log",
     benchmark:

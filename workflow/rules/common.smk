@@ -39,6 +39,8 @@ CHUNKS = [
     for data in PLAN.bandit["data"]
     for runs in PLAN.chunks()
 ]
+ALL_COUNTS = [f"{OUT}/datasets/{name}/counts.npz" for name in PLAN.datasets]
+CONTEST_TABLES = [f"{OUT}/bandit/{stem}.tsv" for stem in catalogue.CONTEST_TABLES]
 LOCKS = []
 
 use_writable_caches(Path(".snakemake", "caches"))
@@ -55,6 +57,11 @@ def start_run():
         LOCKS.append(claim_folder(Path(OUT)))
     except (OSError, ValueError) as error:
         sys.exit(f"Error: {error}")
+
+
+def declared_files(wildcards):
+    """Braces in a name would be read as a wildcard; the hash in `params` watches such a file."""
+    return [file for file in PLAN.files[wildcards.dataset] if "{" not in file]
 
 
 def counts_files(section):

@@ -22,7 +22,7 @@ rule download_census:
 rule ingest_counts:
     """Read a data set's files, or say what is wrong with them."""
     input:
-        files=lambda wildcards: PLAN.files[wildcards.dataset],
+        files=declared_files,
     output:
         counts=f"{OUT}/datasets/{{dataset}}/counts.npz",
     log:
@@ -47,7 +47,7 @@ rule ingest_counts:
 rule check_inputs:
     """Hold the heavy jobs until every data set is read and suits its settings."""
     input:
-        counts=counts_files({"datasets": PLAN.datasets}),
+        counts=ALL_COUNTS,
     output:
         flag=INPUTS_CHECKED,
     log:

@@ -26,17 +26,17 @@ rule compare_published:
 rule write_report:
     """One self-contained page. What an earlier run made and this one does not is set aside."""
     input:
-        counts=rules.check_inputs.input.counts,
+        counts=ALL_COUNTS,
         dataset_tables=[file for name in PLAN.datasets for file in dataset_tables(name)],
         dataset_folders=[
             f"{OUT}/datasets/{name}/{kind}"
             for name in PLAN.datasets
             for kind in ("figures", "latex")
         ],
-        comparison=rules.compare_published.output.comparison if STUDIES else [],
+        comparison=[f"{OUT}/comparison.tsv"] if STUDIES else [],
         tables=table_files(SHOWN_TABLES),
         figures=figure_files([*STUDY_FIGURES, *CONTEST_FIGURES.values()]),
-        contests=rules.summarise_contests.output.tables if PLAN.scenarios else [],
+        contests=CONTEST_TABLES if PLAN.scenarios else [],
         others=[
             *table_files(STUDY_TABLES),
             *table_files(SHOWN_TABLES, "tex"),

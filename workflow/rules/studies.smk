@@ -7,6 +7,7 @@ for study, entry in STUDIES.items():
                 f"run_study_{study}"
             input:
                 counts=counts_files(PLAN.studies[study]),
+                needed=table_files(entry["needs"]),
                 checked=ancient(INPUTS_CHECKED),
             output:
                 tables=reported(table_files(entry["tables"]), "Studies", entry["title"]),

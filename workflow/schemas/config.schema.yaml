@@ -137,17 +137,22 @@ properties:
 
   studies:
     <<: *section
+    dependentRequired: {waiting_times: [fits]}
     default: {}
     properties:
       urns:
         <<: *section
         properties: {priors: *priors, draws: *size}
+      fits:
+        <<: *section
+        required: [datasets]
+        properties:
+          datasets: {type: array, items: *text, minItems: 1}
       waiting_times:
         <<: *section
         required: [datasets]
         properties:
           datasets: {type: array, items: *text, minItems: 1}
-          model: *model
           decimals: {type: integer, minimum: 0, maximum: 15}
           table_library: *text
           taus: {type: array, items: {type: integer, minimum: 0}, minItems: 1}

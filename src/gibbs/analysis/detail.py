@@ -3,7 +3,7 @@
 import numpy as np
 
 from gibbs.analysis.questions import Questions, multiples
-from gibbs.analysis.site import Row, Site, spread
+from gibbs.analysis.site import Row, Site, as_note, spread
 from gibbs.forecast.backtest import backtest
 from gibbs.forecast.rarefaction import rarefy
 from gibbs.forecast.sensitivity import singleton_sensitivity
@@ -63,8 +63,3 @@ def sensitivity_rows(site: Site) -> list[Row]:
     shares = site.questions.singleton_errors
     rows = singleton_sensitivity(site.sample, site.fit, site.sample.individuals, shares)
     return [row._asdict() for row in rows]
-
-
-def as_note(cause: ValueError) -> str:
-    reason = str(cause).rstrip(".")
-    return f"{reason[:1].upper()}{reason[1:]}."

@@ -59,6 +59,11 @@ def spread(law: Law, name: str, prefix: str = "") -> Row:
     return {name: law.median()} | {prefix + end: value for end, value in ends}
 
 
+def as_note(cause: ValueError) -> str:
+    reason = str(cause).rstrip(".")
+    return f"{reason[:1].upper()}{reason[1:]}."
+
+
 def summary_rows(site: Site) -> list[Row]:
     survey = site.dataset.survey
     if survey is not None:
@@ -103,19 +108,18 @@ def forecast_rows(site: Site) -> list[Row]:
 
 
 def waiting_rows(site: Site) -> list[Row]:
-    laws = {
-        goal: site.forecast.waiting_time(goal) for goal in site.questions.targets(site.forecast)
-    }
-    return [
-        {
-            "new_species": goal,
-            **spread(law, "median"),
-            "mean": law.mean(),
-            "probability_never": law.probability_never,
-            "note": " ".join(site.forecast.notes),
-        }
-        for goal, law in laws.items()
-    ]
+    return [_waiting_row(site.forecast, goal) for goal in site.questions.targets(site.forecast)]
+
+
+def _waiting_row(forecast: Forecast, goal: int) -> Row:
+    row: Row = {"new_species": goal, "note": " ".join(forecast.notes)}
+    try:
+        law = forecast.waiting_time(goal)
+        row |= spread(law, "median") | {"probability_never": law.probability_never}
+        row["mean"] = law.mean()
+    except ValueError as cause:
+        row["note"] = as_note(cause)
+    return row
 
 
 def backtest_rows(site: Site) -> list[Row]:

@@ -89,7 +89,7 @@ def _rows(place: Site, make_rows: RowMaker) -> list[Row]:
     try:
         rows = make_rows(place)
     except ValueError as cause:
-        rows = [{"note": detail.as_note(cause)}]
+        rows = [{"note": site.as_note(cause)}]
     return [{"site": place.name, "model": place.questions.model, "note": ""} | row for row in rows]
 
 

@@ -32,9 +32,11 @@ CONTEST_TABLES = ("summary", "curves", "pulls")
 
 @cache
 def studies() -> dict[str, dict[str, Any]]:
-    """The entries of `studies.yaml`, each with its `tables` and `figures`."""
+    """The entries of `studies.yaml`, each with its `needs`, `tables` and `figures`."""
     entries = read_yaml(PACKAGE / "pipeline" / "studies.yaml")
-    return {name: {"tables": {}, "figures": {}} | entry for name, entry in entries.items()}
+    return {
+        name: {"needs": [], "tables": {}, "figures": {}} | entry for name, entry in entries.items()
+    }
 
 
 def printed_name(stem: str) -> str:

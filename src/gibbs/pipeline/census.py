@@ -21,7 +21,7 @@ def find_census() -> Path | None:
     folders = [Path("resources"), RESOURCES]
     if named := os.environ.get("GIBBS_DATA"):
         folders.insert(0, Path(named).expanduser())
-    return next((folder / FILE_NAME for folder in folders if (folder / FILE_NAME).is_file()), None)
+    return next(filter(Path.is_file, (folder.absolute() / FILE_NAME for folder in folders)), None)
 
 
 def download_census(url: str) -> bytes:

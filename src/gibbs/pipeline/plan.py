@@ -48,9 +48,11 @@ class Plan:
         if "resource" in self.datasets[name]:
             return [reading["path"]]
         try:
-            return list(map(str, input_files(reading.get("path"), reading.get("sample_sheet"))))
+            files = input_files(reading.get("path"), reading.get("sample_sheet"))
         except ValueError as error:
             raise ValueError(f"datasets.{name}: {error}") from None
+        # An importing workflow's prefix would be put before a relative path.
+        return [str(file.absolute()) for file in files]
 
     def _fingerprint(self, name: str) -> str:
         # A download is checked against its hash, and may not have happened yet.

@@ -14,8 +14,14 @@ if TYPE_CHECKING:
     from gibbs.reproduction.comparison import Study
 
 
-def run_study(name: str, settings: Settings, datasets: Sequence["Dataset"], seed: int) -> "Study":
-    """Call a study's function with its settings, and what else it takes of seed, rng, libraries."""
+def run_study(
+    name: str,
+    settings: Settings,
+    datasets: Sequence["Dataset"],
+    tables: Mapping[str, object],
+    seed: int,
+) -> "Study":
+    """Call a study's function with its settings and tables, and any of seed, rng and libraries."""
     from gibbs.numerics.seeds import derive_rng
 
     function = pkgutil.resolve_name(f"gibbs.reproduction.{catalogue.studies()[name]['function']}")
@@ -24,7 +30,9 @@ def run_study(name: str, settings: Settings, datasets: Sequence["Dataset"], seed
     libraries = dict(zip(arguments.pop("datasets", []), samples, strict=True))
     offered = {"seed": seed, "rng": derive_rng(seed, name), "libraries": libraries}
     taken = inspect.signature(function).parameters
-    return function(**arguments, **{key: value for key, value in offered.items() if key in taken})
+    return function(
+        **arguments, **tables, **{key: value for key, value in offered.items() if key in taken}
+    )
 
 
 def check_inputs(

@@ -1,6 +1,6 @@
 # The studies of the sources, in the report's order. `function` is under gibbs.reproduction; a
-# study without one has a rule of its own. A figure's `function` is under gibbs.report.figures and
-# takes its `tables`. A table without a caption only feeds a figure.
+# study without one has a rule of its own. It `needs` tables of other studies. A figure's `function`
+# is under gibbs.report.figures and takes its `tables`. A table with no caption only feeds a figure.
 urns:
   title: "Chapter 3: the urn and the sufficientness postulate"
   function: urns:urns
@@ -18,11 +18,17 @@ urns:
         the Dirichlet process, updated on black draws only under Pitman-Yor, and on every draw
         under the normalized generalized gamma process (NGG).
 
+fits:
+  title: "Chapter 4: the empirical-Bayes fit"
+  function: library_fits:fit_libraries
+  tables:
+    est_fits: Pitman-Yor's likeliest parameters, (4.10), for the two Naegleria gruberi EST libraries.
+
 waiting_times:
   title: "Chapter 4: the wait for new genes"
   function: waiting_times:study_waiting_times
+  needs: [est_fits]
   tables:
-    est_fits: The empirical-Bayes fits (4.10) to the two Naegleria gruberi EST libraries.
     table_4_1: >-
       The aerobic library. Total is the mean number of further tags until τ + 1 new genes are
       found, next is the mean wait for one more after that, and growth is the relative rise of
@@ -43,10 +49,10 @@ discovery:
   tables:
     discovery_curves:
     est_new_species: New genes in further tags under several Gibbs-type priors, each fitted by maximum likelihood.
-    discovery_thresholds: The fewest further tags that bring the chance of a new or rare gene under a threshold.
+    discovery_thresholds: The fewest further tags that bring the chance of a new gene down to a threshold.
     discovery_by_frequency: >-
-      The chance that a later tag is of a gene seen a given number of times (0 is new), beside
-      Turing's estimator.
+      The chance that the next tag is of a gene seen a given number of times (0 is new). Turing's
+      estimate is 0 wherever no gene was seen once more than that.
   figures:
     discovery_probability:
       function: prediction:plot_discovery
@@ -67,7 +73,9 @@ stopping:
     stopping_rules:
       function: prediction:plot_stopping
       tables: [stopping_rules]
-      caption: The pay-off that each adaptive rule loses against the optimal one, with two standard errors.
+      caption: >-
+        The pay-off that each adaptive rule loses against the optimal one, with two standard
+        errors. The Pitman-Yor rule is refitted each time the draws double.
 
 census:
   title: "Chapter 5: the tree census"
@@ -158,5 +166,5 @@ consistency:
       tables: [consistency]
       caption: >-
         The probability of a new species as a sample from a fixed truth grows; consistency needs it
-        to vanish. It does for discrete truths. For a diffuse truth that depends on the prior law
-        of the number of species.
+        to vanish. It does for discrete truths. For a diffuse truth it vanishes under Poisson
+        mixing, settles between 0 and 1 under geometric mixing, and tends to 1 in Gnedin's model.

@@ -52,7 +52,6 @@ def read_table(path: str | Path) -> pd.DataFrame:
         dtype=dict.fromkeys(TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     return _with_text_changed(table.fillna(dict.fromkeys(TEXT_COLUMNS, "")), _unguard)
 

@@ -13,11 +13,11 @@ from gibbs.data.sample import Sample
 from gibbs.numerics.arrays import Floats, Ints, as_count, as_counts
 from gibbs.numerics.laws import Law, TabulatedLaw
 from gibbs.numerics.seeds import Seed
+from gibbs.numerics.series import SeriesLaw
 from gibbs.numerics.special import log_rising
 from gibbs.priors.coefficients import log_coefficient, log_coefficients
 from gibbs.priors.search import Range, maximise, solve
 from gibbs.priors.seating import MAX_DRAWS, Flags, assign_species, draw_discoveries
-from gibbs.priors.smooth_law import SmoothLaw
 
 # The law of K_n is tabulated up to here, in a time of order n²; beyond, the time is constant.
 LONGEST_TABLE = 15_000
@@ -81,7 +81,7 @@ class GibbsPrior(ABC):
             return TabulatedLaw(np.exp(log_coefficients(n, self.alpha) + self._log_weight_row(n)))
         if n > MAX_COUNTED_DRAWS:
             raise ValueError(f"the law of K_n is limited to {MAX_COUNTED_DRAWS:.0e} draws, not {n}")
-        return SmoothLaw(lambda k: log_coefficient(n, k, self.alpha) + self.log_weight(n, k), 1, n)
+        return SeriesLaw(lambda k: log_coefficient(n, k, self.alpha) + self.log_weight(n, k), 1, n)
 
     def expected_species(self, n: int) -> float:
         """E[K_n]."""

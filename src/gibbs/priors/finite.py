@@ -11,6 +11,7 @@ from scipy.special import gammaln, log_ndtr
 
 from gibbs.numerics.arrays import Floats
 from gibbs.numerics.laws import Law, TabulatedLaw
+from gibbs.numerics.series import SeriesLaw
 from gibbs.numerics.special import log_rising
 from gibbs.priors.base import GibbsPrior
 from gibbs.priors.latent import LatentPrior
@@ -18,7 +19,6 @@ from gibbs.priors.pitman_yor import PitmanYor, symmetric_log_weight
 from gibbs.priors.quadrature import BLOCK, integrate_peak, log_sum
 from gibbs.priors.search import Range, require_within
 from gibbs.priors.seating import Flags
-from gibbs.priors.smooth_law import SmoothLaw
 
 MAX_LISTED_SPECIES = 10**6
 _NEGATIVE, _ABOVE_ONE = Range(-math.inf, 0), Range(1, math.inf)
@@ -53,24 +53,18 @@ class Gnedin(GibbsPrior):
     def _richness(self, n: int, k: int) -> Law:
         if k == n:
             raise ValueError("no species was seen twice, so the sample sets no limit on richness")
-        return _GnedinRichness(self.gamma, n, k)
+        return _gnedin_richness(self.gamma, n, k)
 
 
-class _GnedinRichness(SmoothLaw):
+def _gnedin_richness(gamma: float, n: int, k: int) -> Law:
     """M - k is beta negative binomial, with a tail that falls as M^-(n - k + γ)."""
+    tail = n - k + gamma
+    constant = log_rising(tail, k) + log_rising(k, n - k) - gammaln(k - gamma)
 
-    def __init__(self, gamma: float, n: int, k: int) -> None:
-        tail = n - k + gamma
-        constant = log_rising(tail, k) + log_rising(k, n - k) - gammaln(k - gamma)
+    def log_pmf(total: Floats) -> Floats:
+        return constant + log_rising(total - k + 1, k - gamma - 1) - log_rising(total, n)
 
-        def log_pmf(total: Floats) -> Floats:
-            return constant + log_rising(total - k + 1, k - gamma - 1) - log_rising(total, n)
-
-        super().__init__(log_pmf, k, 1e12 * k * k)
-        self._mean = k + k * (k - gamma) / (tail - 1)
-
-    def mean(self) -> float:
-        return self._mean
+    return SeriesLaw(log_pmf, k, 1e12 * k * k, mean=k + k * (k - gamma) / (tail - 1))
 
 
 class FiniteMixture(LatentPrior):
@@ -169,7 +163,7 @@ class _SmoothMixture(FiniteMixture):
     def _richness(self, n: int, k: int) -> Law:
         draws, species, weight = np.array(n), np.array(k), self.log_weight(n, k)
         highest = k + math.ceil(self._most_unseen(species))
-        return SmoothLaw(lambda m: self._log_term(m - k, draws, species) - weight, k, highest)
+        return SeriesLaw(lambda m: self._log_term(m - k, draws, species) - weight, k, highest)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,10 @@ def _range(lower: float, upper: float) -> str:
     return f"(95% interval {number(lower)} to {number(upper)})"
 
 
+def _roughly(count: float) -> str:
+    return number(round(float(f"{count:.2g}")))
+
+
 def _many(count: float, noun: str) -> str:
     return f"{number(count)} {noun}{'' if count == 1 else 's'}"
 
@@ -105,10 +109,8 @@ def _stopping(tables: Tables, outlook: Any) -> Iterator[str]:
     if (stop := decisions.get("stop")) is None:
         yield from (row.note for row in decisions.values() if row.note)
         if math.isfinite(outlook.samples_to_threshold):
-            yield (
-                f"Finds fall to one in {number(round(1 / outlook.threshold))} individuals after about "
-                f"{number(outlook.samples_to_threshold)} more."
-            )
+            rarity, effort = _roughly(1 / outlook.threshold), _roughly(outlook.samples_to_threshold)
+            yield f"Finds fall to one in {rarity} individuals after about {effort} more."
         yield "For the effort that pays best, set cost_per_sample and value_per_species."
     elif stop.more_samples == 0 and not stop.limited_by_budget:
         yield "Stop now: the next individual is expected to cost more than it finds."
@@ -133,7 +135,7 @@ def _trust(tables: Tables, outlook: Any) -> Iterator[str]:
             f"size of the part that it was fitted to. That far ahead it missed by "
             f"{far.error:.0%} on average, and its 95% interval held in {held} of "
             f"{number(trials)} trials overall. Forecasts beyond about "
-            f"{number(round(far.reach) * (far.sample_size + far.more_samples))} more individuals "
+            f"{_roughly(far.reach * (far.sample_size + far.more_samples))} more individuals "
             "are unchecked."
         )
         if held < _POOR_COVERAGE * trials:
@@ -146,7 +148,7 @@ def _trust(tables: Tables, outlook: Any) -> Iterator[str]:
             f"If {row.error_share:.0%} of the species seen once are errors, doubling finds "
             f"{number(row.new_species)} real ones ({row.change:+.0%})."
         )
-    yield "It supposes that sampling goes on in the same community, in the same way."
+    yield "All of this supposes that sampling goes on in the same community, in the same way."
 
 
 def _more_sites(tables: Tables) -> Iterator[str]:
@@ -155,7 +157,7 @@ def _more_sites(tables: Tables) -> Iterator[str]:
         sites = tables["presence_rarefaction"].sites.max()
         row = next(forecast.loc[[(forecast.more_sites - sites).abs().idxmin()]].itertuples())
         more = _many(row.more_sites, "more site")
-        yield f"{more} like the {number(sites)} surveyed should hold {_finds(row)}."
+        yield f"Expect {_finds(row)} from {more} like the {number(sites)} surveyed."
         yield from dict.fromkeys(filter(None, [row.note, *tables["presence_backtest"].note]))
 
 
@@ -182,6 +184,7 @@ def _next_site(tables: Tables) -> Iterator[str]:
     plan = answered(tables["next_site_plan"], "expected_new")
     for total in plan[plan.site == POOLED].itertuples():
         yield (
-            f"The plan below spends {number(total.cost)} at {_many(len(plan) - 1, 'site')}, for "
-            f"{number(total.expected_new, digits=2)} finds {_range(total.lower_95, total.upper_95)}."
+            f"The plan below spends {number(total.cost)} at {_many(len(plan) - 1, 'site')}, and "
+            f"should find {number(total.expected_new, digits=2)} "
+            f"{_range(total.lower_95, total.upper_95)}."
         )

@@ -17,6 +17,7 @@ _HEADINGS = {
     "sorensen": "Sørensen",
 }
 _END = re.compile(r"(?:(.+)_)?lower_(\d\d)")
+_SHARES = {"fraction", "error", "bias", "interval_coverage", "error_share", "change"}
 # Table 4.1 is set as it was printed.
 _DECIMALS = {"table_4_1": 4}
 
@@ -40,6 +41,8 @@ def number(value: float, decimals: int | None = None, digits: int = 4) -> str:
         return f"{value:,.0f}"
     if decimals is None:
         decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
+        if value == round(value, decimals):
+            return f"{value:,}"
     return f"{value:,.{decimals}f}"
 
 
@@ -56,12 +59,14 @@ def percent(share: float) -> str:
 def display(table: pd.DataFrame, stem: str = "", digits: int = 4) -> Display:
     """Columns with nothing in them are left out. Notes are numbered, and said once."""
 
-    def cell(value: Any) -> str:
+    def cell(name: str, value: Any) -> str:
+        if name in _SHARES and isinstance(value, int | float) and math.isfinite(value):
+            return f"{value:.1%}".replace(".0%", "%")
         if isinstance(value, bool):
             return "yes" if value else "no"
         return value if isinstance(value, str) else number(value, _DECIMALS.get(stem), digits)
 
-    cells = {name: [cell(value) for value in table[name].tolist()] for name in table}
+    cells = {name: [cell(name, value) for value in table[name].tolist()] for name in table}
     notes = cells.pop("note", [])
     columns: list[tuple[str, bool, list[str]]] = []
     for name, values in cells.items():

@@ -14,7 +14,8 @@ REFERENCES = (
     "Battiston, M. (2017). Gibbs-type priors for species sampling problems and feature models. "
     "PhD thesis, Università Bocconi.",
     "Chao, A., Gotelli, N. J., Hsieh, T. C., Sander, E. L., Ma, K. H., Colwell, R. K. and Ellison, "
-    "A. M. (2014). Rarefaction and extrapolation with Hill numbers. Ecological Monographs 84, 45-67.",
+    "A. M. (2014). Rarefaction and extrapolation with Hill numbers. Ecological Monographs 84, "
+    "45-67.",
     "Gnedin, A. and Pitman, J. (2006). Exchangeable Gibbs partitions and Stirling triangles. "
     "Journal of Mathematical Sciences 138, 5674-5685.",
     "Good, I. J. and Toulmin, G. H. (1956). The number of new species, and the increase in "

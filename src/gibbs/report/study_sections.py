@@ -57,8 +57,8 @@ def _contests(folder: Path, outline: Mapping[str, Any]) -> Section:
             f"Each strategy sees {design['initial']} individuals from every site (or arm), then "
             f"chooses where to take {design['draws']} more: one at a time (abundance data) or in "
             f"batches of {design['batch']} (which the thesis calls incidence data). In each of "
-            f"{design['runs']} runs all strategies get the same draws from each site. Regret is the "
-            "shortfall in species against the oracle, which knows every site's community."
+            f"{design['runs']} runs all strategies get the same draws from each site. Regret is "
+            "the shortfall in species against the oracle, which knows every site's community."
         )
     ]
     for scenario, stem in outline["contest_figures"].items():

@@ -8,15 +8,13 @@ import pandas as pd
 
 from gibbs.data.sample import Sample
 from gibbs.forecast.gibbs_type import GibbsForecast
-from gibbs.forecast.models import plug_in_forecast
+from gibbs.forecast.models import predict
 from gibbs.numerics.laws import Law
+from gibbs.priors.pitman_yor import PitmanYor
 from gibbs.reproduction.comparison import Check, Study
 
-# Individuals, genes, α, θ, and the mean wait for as many genes again.
-_LIBRARIES = {
-    "aerobic": (959, 473, 0.669, 46.241, 1564.6353),
-    "anaerobic": (969, 631, 0.656, 155.408, 1462.9275),
-}
+# The mean wait for as many genes again as each library holds.
+_PRINTED_WAITS = {"aerobic": 1564.6353, "anaerobic": 1462.9275}
 _ENDS = ("lower_95", "upper_95", "lower_99", "upper_99")
 _COLUMNS = (
     *("total", *(f"total_{end}" for end in _ENDS)),
@@ -38,47 +36,37 @@ _EXACT_QUANTILES = {(0, "total_upper_99"): 12, (0, "next_upper_99"): 12, (40, "t
 
 def study_waiting_times(
     libraries: Mapping[str, Sample],
+    est_fits: pd.DataFrame,
     *,
-    model: str = "pitman-yor",
     decimals: int | None = 3,
     table_library: str = "aerobic",
     taus: Sequence[int] = tuple(_TABLE_4_1),
     lag: int = _PRINTED_LAG,
     curve_points: int = 40,
 ) -> Study:
-    """The plug-in fits (4.10), Table 4.1 and the curves of Figure 4.1."""
+    """Table 4.1 and the curves of Figure 4.1, from the fits rounded to `decimals`."""
     if table_library not in libraries:
         raise ValueError(f"no library is named {table_library}; there are {', '.join(libraries)}")
-    forecasts = {name: plug_in_forecast(s, model, decimals) for name, s in libraries.items()}
-    fits = pd.DataFrame(_fit_row(name, forecast) for name, forecast in forecasts.items())
+    fits = est_fits.set_index("library")[["alpha", "theta"]]
+    if unfitted := set(libraries) - set(fits.index):
+        raise ValueError(f"there is no fit for {', '.join(sorted(unfitted))}")
+    fits = fits if decimals is None else fits.round(decimals)
+    forecasts = {name: predict(PitmanYor(*fits.loc[name]), s) for name, s in libraries.items()}
     table = pd.DataFrame(_table_row(forecasts[table_library], tau, lag) for tau in taus)
     curves = pd.DataFrame(
         row for name, each in forecasts.items() for row in _curve(name, each, curve_points)
     )
-    checks = [check for name, each in forecasts.items() for check in _library_checks(name, each)]
+    checks = [_wait_check(name, each) for name, each in forecasts.items() if name in _PRINTED_WAITS]
     if table_library == "aerobic":
         checks += _table_checks(table if lag == _PRINTED_LAG else table.drop(columns="growth"))
-    return Study({"est_fits": fits, "table_4_1": table, "waiting_time_curves": curves}, checks)
-
-
-def _fit_row(library: str, forecast: GibbsForecast) -> dict[str, object]:
-    sample = forecast.sample
-    return {
-        "library": library,
-        "individuals": sample.individuals,
-        "species": sample.species,
-        **forecast.prior.parameters,
-        "log_likelihood": forecast.log_evidence,
-    }
+    return Study({"table_4_1": table, "waiting_time_curves": curves}, checks)
 
 
 def _table_row(forecast: GibbsForecast, tau: int, lag: int) -> dict[str, float]:
     """The next wait is conditioned on the mean total, as in the thesis."""
     total = forecast.waiting_time(tau + 1)
     if total.mean() == math.inf:
-        raise ValueError(
-            f"Table 4.1 needs mean waits, and under {forecast.model} they are infinite"
-        )
+        raise ValueError("Table 4.1 needs mean waits, and under this fit they are infinite")
     following = forecast.next_wait(tau + 1, round(total.mean()))
     values = (
         *(total.mean(), *_intervals(total)),
@@ -99,22 +87,11 @@ def _curve(library: str, forecast: GibbsForecast, points: int) -> Iterator[dict[
         yield {"library": library, "new_species": new, "mean": wait.mean(), **ends}
 
 
-def _library_checks(library: str, forecast: GibbsForecast) -> Iterator[Check]:
-    if library not in _LIBRARIES:
-        return
-    individuals, genes, alpha, theta, wait = _LIBRARIES[library]
-    sample, item = forecast.sample, f"Section 4.3, {library} library"
-    yield Check(f"{item}: ESTs", individuals, sample.individuals, 0)
-    yield Check(f"{item}: genes", genes, sample.species, 0)
-    if library == "anaerobic":
-        note = "The printed counts fall 3 genes and 42 ESTs short of the printed totals."
-        yield Check(f"{item}: genes seen 14 times", 0, sample.count(14), 0, 3, note)
-    for name, symbol, printed in (("alpha", "α", alpha), ("theta", "θ", theta)):
-        if name in forecast.prior.parameters:
-            yield Check(f"{item}: fitted {symbol}", printed, forecast.prior.parameters[name], 5e-4)
-    yield Check(
-        f"{item}: mean wait for {genes} new genes",
-        wait,
+def _wait_check(library: str, forecast: GibbsForecast) -> Check:
+    genes = forecast.sample.species
+    return Check(
+        f"Section 4.3, {library} library: mean wait for {genes} new genes",
+        _PRINTED_WAITS[library],
         forecast.waiting_time(genes).mean(),
         1e-4,
         note=f"To one unit in the last place. This is τ = {genes - 1}, not {genes} as printed.",

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from gibbs.report.style import BAND_OPACITY, COLOURS, log_scale, panels, short_label
 
@@ -45,7 +45,7 @@ def forecast_figure(curve: pd.DataFrame) -> Figure:
     species.legend(handles.values(), handles.keys(), loc="lower right")
     species.set(xlabel="Individuals", ylabel="Species")
     chance.set(xlabel="More individuals", ylabel="Chance that the next is a new species")
-    chance.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+    chance.yaxis.set_major_formatter(_percent)
     for axes in species, chance:
         axes.set(xlim=(0, None), ylim=(0, None))
         _count_ticks(axes)
@@ -71,7 +71,7 @@ def backtest_figure(backtest: pd.DataFrame) -> Figure:
     finds.set_ylabel("New species in the rest (mean)")
     finds.yaxis.set_major_formatter(_count)
     errors.set_ylabel("Mean absolute error")
-    errors.yaxis.set_major_formatter(PercentFormatter(1))
+    errors.yaxis.set_major_formatter(_percent)
     figure.legend(loc="outside lower center", ncols=4)
     return figure
 
@@ -108,10 +108,14 @@ def sites_figure(outlook: pd.DataFrame) -> Figure:
     )
     coverage.set_ylim(len(sites) + 0.5, 0.5)
     coverage.xaxis.set_major_locator(MaxNLocator(5))
-    coverage.xaxis.set_major_formatter(PercentFormatter(1))
+    coverage.xaxis.set_major_formatter(_percent)
     finds.set(xlabel="New to the site in as many individuals again", xlim=(0, None))
     _count_ticks(finds)
     return figure
+
+
+def _percent(share: float, _: int) -> str:
+    return f"{100 * share:.6g}%"
 
 
 def _count(value: float, _: int) -> str:

@@ -55,7 +55,7 @@ def _draw_check(axes: Axes, backtest: pd.DataFrame) -> None:
     axes.set_xticks(places, [f"{sites:.0f}" for sites in ours.sites_fitted])
     centres = pd.Series(places).groupby(ours.split.to_numpy()).mean()
     splits = axes.secondary_xaxis(-0.08)
-    splits.set_xticks(centres, [f"{split} sites fitted" for split in centres.index])
+    splits.set_xticks(centres, [f"{split}\nsites fitted" for split in centres.index])
     splits.tick_params(length=0)
     splits.spines["bottom"].set_visible(False)
     axes.set(ylabel="New species at the other sites (mean)", xlim=(-0.5, len(places) - 0.5))

@@ -1,0 +1,3 @@
+from gibbs.cli import main
+
+main()

@@ -1,0 +1,89 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from workflow_runs import ROOT
+
+from gibbs.analysis.advice import advise
+from gibbs.analysis.tables import analyse
+from gibbs.data.dataset import POOLED, Dataset
+from gibbs.data.read import read_dataset
+from gibbs.data.sample import Sample
+from gibbs.data.survey import Survey
+from gibbs.pipeline import catalogue
+from gibbs.pipeline.locations import read_yaml
+from gibbs.pipeline.plan import Plan
+from gibbs.pipeline.settings import load_settings
+from gibbs.pipeline.tsv import read_table, write_table
+from gibbs.report.answers import answers
+from gibbs.report.gallery import dataset_figures
+
+DEGENERATE = {
+    "one observation": {1: 1},
+    "one species": {50: 1},
+    "no singletons": {2: 3, 5: 4, 40: 2},
+    "no doubletons": {1: 12, 3: 4, 9: 2},
+    "all singletons": {1: 200},
+    "one doubleton": {1: 137_082, 2: 1},
+    "a huge count": {1: 30, 2: 8, 3_000_000_000: 1},
+}
+
+
+def as_saved(tables, folder):
+    for stem, table in tables.items():
+        write_table(table, folder / stem)
+    return {stem: read_table(folder / stem) for stem in tables}
+
+
+def assert_answered_or_explained(tables):
+    columns = {"forecast": "new_species", "waiting_times": "median", "fit": "estimate"}
+    for stem, column in columns.items():
+        table = tables[stem]
+        assert set(table.site) == set(tables["summary"].site)
+        assert (table[column].notna() | (table.note != "")).all()
+    text = " ".join(answer.text for answer in answers(tables))
+    assert text
+    assert "nan" not in text.split()
+
+
+@pytest.mark.parametrize("spectrum", DEGENERATE.values(), ids=DEGENERATE)
+def test_a_degenerate_sample_gets_an_answer_or_a_reason(spectrum, tmp_path):
+    dataset = Dataset({"only": Sample.from_frequencies(spectrum)})
+    tables = as_saved(analyse(dataset, cost_per_sample=1, value_per_species=9), tmp_path)
+    assert set(tables) == set(catalogue.DATASET_TABLES)
+    assert_answered_or_explained(tables)
+    for _, figure in dataset_figures(tables):
+        figure.draw_without_rendering()
+
+
+@pytest.mark.parametrize("model", ["auto", "pitman-yor"])
+def test_a_site_without_an_answer_does_not_stop_the_others(model, tmp_path):
+    counts = np.array([[30, 9, 4, 2, 1, 1, 1], [0] * 7, [0, 0, 1, 0, 0, 0, 0]])
+    survey = Survey(csr_array(counts), ("full", "empty", "lone"), tuple("abcdefg"))
+    tables = as_saved(analyse(Dataset(survey), model=model), tmp_path)
+    assert_answered_or_explained(tables)
+    assert list(tables["summary"].individuals) == [49, 48, 0, 1]
+    assert set(tables["forecast"].dropna(subset="new_species").site) == {POOLED, "full"}
+    assert list(tables["sorensen"].sorensen) == [0, 0.25, 0]
+
+
+def test_decisions_follow_the_dirichlet_closed_form():
+    sample = Sample.from_frequencies({1: 20, 2: 8, 5: 6, 30: 2})
+    prices = {"cost_per_sample": 0.1, "budget": 70.3, "value_per_species": 2.5}
+    tables = analyse(Dataset({"a": sample}), model="dirichlet", plug_in=True, **prices)
+    theta = tables["fit"].set_index("parameter").estimate["theta"]
+    # The chance of a new species, θ / (θ + n + m), falls to cost / value = 1 / 25.
+    assert list(tables["decisions"].more_samples) == [703, math.ceil(24 * theta - 126)]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("config/examples/*.yaml")), ids=lambda p: p.stem)
+def test_each_example_gives_answers(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    plan = Plan(load_settings(read_yaml(path), [path]))
+    for name in plan.datasets:
+        dataset = read_dataset(**plan.reading(name))
+        tables = analyse(dataset, **plan.questions(name)) | advise(dataset, **plan.advice(name))
+        tables = as_saved(tables, tmp_path)
+        assert_answered_or_explained(tables)
+        assert tables["presence" if dataset.presence else "forecast"].new_species.max() > 0

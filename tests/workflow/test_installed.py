@@ -1,0 +1,59 @@
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from workflow_runs import PLOTS, ROOT, environment, jobs_run, run
+
+from gibbs.cli import main
+from gibbs.pipeline.tsv import read_table
+
+HISTOGRAM = "frequency\tspecies\n1\t40\n2\t9\n3\t4\n"
+
+
+def test_a_wheel_carries_the_workflow_and_runs_what_init_wrote(tmp_path, monkeypatch):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    zipfile.ZipFile(*tmp_path.glob("*.whl")).extractall(site := tmp_path / "site")
+    thesis = run(tmp_path, "--dry-run", PYTHONPATH=site)
+    assert str(site / "gibbs" / "bundled" / "resources" / "bci.tsv") in thesis
+    assert "results/thesis/logs/write_report.log" in thesis
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "reads.tsv").write_text(HISTOGRAM)
+    main(["init", "reads.tsv"])
+    run(tmp_path, "--configfile", "reads.yaml", PYTHONPATH=site)
+    assert read_table("results/reads/datasets/reads/summary.tsv").individuals[0] == 70
+
+
+def test_init_says_what_it_cannot_tell_and_overwrites_nothing(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "wood.csv").write_text(PLOTS.format(*"ABC").replace("plot", "name"))
+    main(["init", "wood.csv"])
+    assert "does not tell" in capsys.readouterr().out
+    assert "# layout: site-by-species" in (tmp_path / "wood.yaml").read_text().replace('"', "")
+    with pytest.raises(SystemExit, match="exists already"):
+        main(["init", "wood.csv"])
+
+
+def test_another_workflow_imports_this_one(tmp_path):
+    (tmp_path / "reads.tsv").write_text(HISTOGRAM)
+    (tmp_path / "Snakefile").write_text(
+        "from gibbs.pipeline.locations import SNAKEFILE\n"
+        "module gibbs:\n"
+        "    snakefile: str(SNAKEFILE)\n"
+        "    config: {'output': 'out', 'datasets': {'reads': {'path': 'reads.tsv'}}}\n"
+        "    prefix: 'inner'\n"
+        "use rule * from gibbs as gibbs_*\n"
+    )
+    snakemake = [sys.executable, "-m", "snakemake", "--cores", "2", "gibbs_all"]
+    subprocess.run(snakemake, cwd=tmp_path, env=environment(), check=True, capture_output=True)
+    assert "70 individuals of 53 species" in (tmp_path / "inner/out/report.html").read_text()
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_checkout_runs_the_thesis_by_default(tmp_path):
+    snakemake = [sys.executable, "-m", "snakemake", "-n", "--config", f"output={tmp_path}"]
+    listed = subprocess.run(snakemake, cwd=ROOT, env=os.environ, capture_output=True, text=True)
+    assert {"run_study/waiting_times", "write_report"} <= jobs_run(listed.stdout)
