@@ -1,14 +1,16 @@
 """The process of discovery in a set of equally likely communities, and the two laws it gives.
 
-In one community the next draw is new with probability p, and m draws find μ(m) species on average.
-They count as μ(m)/p Bernoulli trials of chance p, the last of them a fraction of a trial. A draw
-adds at most one trial, so the count has mean μ(m), never exceeds m and never falls.
+In one community m draws find μ species on average, and the chance of a find falls from p₁ at the
+first to pₘ at the last. The count is binomial with chance p = (p₁ + pₘ)/2 in μ/p trials, the last
+of them a fraction of a trial. That has the exact mean, and the exact variance if the chance falls
+geometrically. As the fall is convex, the count never exceeds m, and it grows stochastically with m.
 """
 
 import math
 from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betainc, betaln, ndtr, ndtri
@@ -25,27 +27,15 @@ _MANY = 200
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 
 
-class Discovery:
-    """`unseen[g, j, i]` species of community j in group g are drawn at the rate `rates[g, i]`."""
+class Finds(NamedTuple):
+    """The binomial law of the new species in each community."""
 
-    def __init__(self, unseen: Floats, rates: Floats) -> None:
-        self._unseen, self._rates = unseen, rates
-        self.chance = np.clip(self.next_is_new(0), 1e-300, 1 - 1e-15)
+    trials: Floats
+    chance: Floats
 
-    def _total(self, per_species: Floats) -> Floats:
-        return (self._unseen @ per_species[:, :, None]).ravel()
-
-    def expected(self, draws: float) -> Floats:
-        """μ(m) in each community."""
-        return np.minimum(self._total(-np.expm1(-self._rates * draws)), self.chance * draws)
-
-    def next_is_new(self, draws: float) -> Floats:
-        """μ(m + 1) - μ(m) in each community."""
-        return self._total(np.exp(-self._rates * draws) * -np.expm1(-self._rates))
-
-    def at_least(self, species: float, expected: Floats) -> float:
-        """P(at least `species` are found), where the communities expect to find `expected`."""
-        failures = expected / self.chance - (species - 1)
+    def at_least(self, species: float) -> float:
+        """P(at least `species` are found), over all the communities."""
+        failures = self.trials - (species - 1)
         exact = failures > 0
         total = 0.0
         if species > _MANY:
@@ -54,7 +44,32 @@ class Discovery:
             total += _smooth_tail(species, failures[many], self.chance[many]).sum()
         if exact.any():
             total += _exact_tail(species, failures[exact], self.chance[exact]).sum()
-        return min(float(total) / len(expected), 1.0)
+        return min(float(total) / len(failures), 1.0)
+
+
+class Discovery:
+    """`unseen[g, j, i]` species of community j in group g are drawn at the rate `rates[g, i]`."""
+
+    def __init__(self, unseen: Floats, rates: Floats) -> None:
+        self._unseen, self._rates, self._first_draw = unseen, rates, -np.expm1(-rates)
+        self.chance = np.clip(self.next_is_new(0), 1e-300, 1 - 1e-15)
+
+    def _total(self, per_species: Floats) -> Floats:
+        return (self._unseen @ per_species[:, :, None]).ravel()
+
+    def next_is_new(self, draws: float) -> Floats:
+        """In each community, the chance that the draw after `draws` more is a find."""
+        return self._total(_missed(self._rates * draws) * self._first_draw)
+
+    def finds(self, draws: float) -> Finds:
+        chance = (self.chance + np.minimum(self.next_is_new(draws - 1), self.chance)) / 2
+        expected = self._total(-np.expm1(-self._rates * draws))
+        return Finds(np.minimum(expected / chance, draws), chance)
+
+
+def _missed(exposure: Floats) -> Floats:
+    # The cap keeps clear of slow subnormal numbers.
+    return np.exp(-np.minimum(exposure, 400))
 
 
 def _exact_tail(successes: float, failures: Floats, chance: Floats) -> Floats:
@@ -81,16 +96,14 @@ class NewSpecies(Law):
     """The number of new species in `draws` further individuals."""
 
     def __init__(self, discovery: Discovery, draws: int) -> None:
-        self._discovery, self._draws = discovery, draws
-        self._expected = discovery.expected(draws)
+        self._finds, self._draws = discovery.finds(draws), draws
+        self._expected = self._finds.trials * self._finds.chance
 
     def mean(self) -> float:
         return float(self._expected.mean())
 
     def _at_most(self, species: float) -> float:
-        if species >= self._draws:
-            return 1.0
-        return 1 - self._discovery.at_least(species + 1, self._expected)
+        return 1 - self._finds.at_least(species + 1)
 
     def _cdf(self, values: Floats) -> Floats:
         return np.array([self._at_most(value) for value in values])
@@ -106,9 +119,9 @@ class NewSpecies(Law):
 
     @cached_property
     def _rough(self) -> Floats:
-        """One normal draw of the count in each community, sorted: a first guess at its quantiles."""
+        """One normal draw of the count in each community, sorted, to guess its quantiles by."""
         noise = ndtri((np.arange(len(self._expected)) * 0.618034 + 0.309) % 1)
-        spread = np.sqrt(self._expected * (1 - self._discovery.chance))
+        spread = np.sqrt(self._expected * (1 - self._finds.chance))
         return np.sort(np.maximum(self._expected + spread * noise, 0))
 
 
@@ -117,7 +130,7 @@ class WaitingTime(Law):
 
     def __init__(self, discovery: Discovery, species: int) -> None:
         self._discovery, self.lowest = discovery, species
-        never = 1 - discovery.at_least(species, discovery.expected(math.inf))
+        never = 1 - self._done_by(LONGEST_WAIT)
         self.probability_never = never if never > NEGLIGIBLE else 0.0
         self._quantiles: dict[float, float] = {}
 
@@ -135,7 +148,7 @@ class WaitingTime(Law):
         return float(total)
 
     def _done_by(self, draws: float) -> float:
-        return self._discovery.at_least(self.lowest, self._discovery.expected(draws))
+        return self._discovery.finds(draws).at_least(self.lowest)
 
     def _cdf(self, values: Floats) -> Floats:
         return np.array([self._done_by(value) for value in values])

@@ -18,7 +18,7 @@ from gibbs.numerics.arrays import Floats, Ints
 PROPOSALS = 1024
 COMMUNITIES, _GROUPS = 256, 16
 # No shape is trusted to match the r-th frequency to better than _MISFIT r^power, relatively. While
-# none comes within _POOR_FIT of a perfect log-likelihood, a higher power discounts the common species.
+# none comes within _POOR_FIT of a perfect log-likelihood, a higher power discounts common species.
 _MISFIT, _POWERS = 0.001, (1.5, 2.5, 4.0, 6.0, 9.0)
 _POOR_FIT = 20
 _MAX_STEPS = 60
@@ -27,7 +27,10 @@ _IDENTITY = np.eye(DIMENSION)
 
 @dataclass(frozen=True)
 class Modes:
-    """Each shape's posterior mode, the precision there, and its log prior weight times evidence."""
+    """Each shape's posterior mode, the precision there, and its log prior weight times evidence.
+
+    `highest` is the log posterior at the best of the modes.
+    """
 
     points: Floats
     precisions: Floats
@@ -39,8 +42,8 @@ class Modes:
 class Communities:
     """Equally likely communities, in groups that share a scale.
 
-    Community j of group g has `species[g, j, i]` species at node i on average, and a draw belongs to
-    one of them with probability 1 - exp(-`rates[g, i]`).
+    Community j of group g has `species[g, j, i]` species at node i on average, and a draw belongs
+    to one of them with probability 1 - exp(-`rates[g, i]`).
     """
 
     species: Floats

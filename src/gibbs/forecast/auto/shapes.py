@@ -2,11 +2,13 @@
 
 In a long-tailed community, species per unit of log λ fall as λ^(-α), and the exponent α drifts with
 log λ: it is constant for a power law, zero for Fisher's log-series, and linear for a lognormal.
-A floored community is long-tailed down to its rarest species. An even one is a narrow bell.
+Some such tails end abruptly at a rarest species. Lognormal shapes run down to a uniform community.
+
+docs/methods/forecast.md says how the constants were chosen. The weights are relative.
 """
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,16 +44,19 @@ class Tail(NamedTuple):
 
 
 OPEN_TAILS = (
-    Tail(0.42, 0.08, 0.18, 0.025, 0.02, 0.03, 0.1, 0.1, 3.5),
-    Tail(0.2, 0.52, 0.28, 0.0, 0.045, 0.03, 0.2, 0.4, 2.5),
+    # Near a log-series, like most plant and animal counts.
+    Tail(0.4, 0.18, 0.16, 0.03, 0.05, 0.03, 0.1, 0.1, 4.5),
+    # A power law that flattens, like microbes and words; and one that does not.
+    Tail(0.1, 0.52, 0.28, 0.0, 0.045, 0.03, 0.2, 0.4, 3.5),
     Tail(0.07, 0.8, 0.28, 0.0, 0.0, 0.02, 0.08, 0.2, 0.3),
-    Tail(0.02, 0.4, 0.4, 0.0, 0.02, 0.03, 0.2, 4.0, 2.0),
-    Tail(0.01, 0.5, 0.8, 0.0, 0.1, 0.1, 1.0, 0.1, 2.0),
+    # Irregular among the common species; and irregular throughout.
+    Tail(0.008, 0.4, 0.4, 0.0, 0.02, 0.03, 0.2, 4.0, 2.0),
+    Tail(0.007, 0.5, 0.8, 0.0, 0.1, 0.1, 1.0, 0.1, 2.0),
 )
 # The geometric series ends abruptly at both its rarest and its commonest species.
-GEOMETRIC = Tail(0.2, 0.05, 0.12, 0.0, 0.0, 0.02, 0.06, 0.1, 0.0)
+GEOMETRIC = Tail(0.19, 0.05, 0.12, 0.02, 0.0, 0.02, 0.06, 0.1, 0.0)
 # Zipf's law over finitely many species ends abruptly at the rarest.
-FINITE_ZIPF = Tail(0.17, 1.0, 0.35, 0.0, 0.0, 0.02, 0.06, 0.1, 0.3)
+FINITE_ZIPF = Tail(0.19, 1.05, 0.3, 0.0, 0.0, 0.02, 0.06, 0.1, 0.3)
 WANDER_RANGE = 2.5
 # Below this log λ every tail thins out, so that communities are finite whatever the grid's bounds.
 THINNING_FROM = -18.0
@@ -60,7 +65,7 @@ FLOORS, END_SD, END_WIDTH = np.array([-27.0, -22.0, -18.0, -14.0, -9.0]), 2.2, 0
 _NO_END = -1e4
 
 # Lognormal communities: the standard deviation of log λ, and its weight.
-LOGNORMALS = {0.0: 0.11, 0.25: 0.015, 0.5: 0.02, 1.0: 0.025, 1.5: 0.04, 2.2: 0.02}
+LOGNORMALS = {0.0: 0.07, 0.25: 0.006, 0.5: 0.007, 1.0: 0.007, 1.5: 0.025, 2.2: 0.025}
 
 
 @dataclass(frozen=True)
@@ -109,7 +114,8 @@ def prior_shapes(sample: Sample, grid: Grid) -> Shapes:
     cap = grid.step_at(np.log(1.7 * typical))
     overhangs[: len(FLOORS), 1] = (grid.steps - cap) / END_WIDTH
 
-    # No bell can be narrower than the grid. Tilting one moves its centre.
+    # A lognormal's typical abundance is e^(1.5 σ²) times its median. No bell can be narrower than
+    # the grid. One coordinate tilts it, which moves its centre, and another changes its width.
     width = np.interp(np.log(typical), u, grid.widths)
     spreads = np.array(list(LOGNORMALS))[:, None] ** 2
     variances = spreads + (0.45 * width) ** 2
@@ -144,7 +150,6 @@ def _unscaled_shapes(grid: Grid) -> tuple[Shapes, Floats, Floats]:
     return Shapes(log_weights, means, loadings, overhangs), depths, rises
 
 
-@lru_cache(64)
 def _principal_components(tail: Tail) -> Floats:
     """Rows whose standard normal sum is the exponent's departure from its mean, largest first."""
     variances, directions = np.linalg.eigh(
@@ -162,7 +167,6 @@ def _saturating(log_abundance: Floats) -> Floats:
     return 6 * np.tanh(log_abundance / 6)
 
 
-@cache
 def _knot_integrals(grid: Grid) -> Floats:
     """The integral from log λ = 0 to each node of each knot's hat function."""
     path = grid.log_abundance[:, None] * (np.arange(200) + 0.5) / 200
