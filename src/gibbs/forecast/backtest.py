@@ -68,21 +68,24 @@ def backtest(
         size = int(fraction * sample.individuals)
         if size < SMALLEST_PART:
             continue
-        forecasts = []
+        parts, forecasts = [], []
         for _ in range(repeats):
+            part = subsample(sample, size, generator)
             try:
-                forecasts.append(fit(subsample(sample, size, generator)))
+                forecasts.append(fit(part))
+                parts.append(part)
             except ValueError as error:
                 reason = str(error)
         if forecasts:
-            rows += _score(sample, fraction, forecasts)
+            rows += _score(sample, fraction, parts, forecasts)
     if not rows:
         raise ValueError(f"no back-test is possible: {reason}")
     return rows
 
 
-def _score(sample: Sample, fraction: float, forecasts: list[Forecast]) -> list[BacktestRow]:
-    parts = [forecast.sample for forecast in forecasts]
+def _score(
+    sample: Sample, fraction: float, parts: list[Sample], forecasts: list[Forecast]
+) -> list[BacktestRow]:
     size = parts[0].individuals
     more = sample.individuals - size
     actual = np.array([sample.species - part.species for part in parts])

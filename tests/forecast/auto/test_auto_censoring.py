@@ -1,0 +1,53 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from gibbs.data.sample import Sample
+from gibbs.forecast.auto.censoring import lowest_reliable_frequency
+from gibbs.forecast.auto.model import fit_auto
+
+SHARES = np.geomspace(1, 1e-6, 2000) / np.geomspace(1, 1e-6, 2000).sum()
+COUNTS = np.random.default_rng(1).multinomial(20_000, SHARES)
+
+
+@pytest.mark.parametrize("cut", [1, 2, 3, 5, 10])
+def test_filter_is_found_and_its_species_count_as_new(cut):
+    sample = Sample.from_abundances(COUNTS[cut <= COUNTS])
+    assert lowest_reliable_frequency(sample) == cut
+    forecast = fit_auto(sample)
+    lower, upper = forecast.new_species(20_000).interval()
+    assert 0 < lower < -np.expm1(-20_000 * SHARES[cut > COUNTS]).sum() < upper
+    assert ("filtered out" in " ".join(forecast.notes)) == (cut > 1)
+
+
+def test_a_few_stray_singletons_do_not_hide_a_filter():
+    assert lowest_reliable_frequency(Sample.from_abundances([1, 1, *COUNTS[COUNTS > 1]])) == 2
+
+
+def test_well_sampled_communities_are_seldom_taken_for_filtered():
+    rng = np.random.default_rng(1)
+    samples = [
+        Sample.from_abundances(rng.poisson(depth * rng.lognormal(0, spread, species)))
+        for species in (20, 200, 5000)
+        for spread in (0, 0.3, 0.6, 1, 1.5)
+        for depth in (4, 8, 15, 40, 150, 1000)
+    ]
+    assert sum(lowest_reliable_frequency(sample) > 1 for sample in samples) <= 2
+
+
+def test_a_sample_with_nothing_above_a_stated_cut_is_declined():
+    with pytest.raises(ValueError, match="no species was seen 3 times"):
+        fit_auto(Sample.from_frequencies({2: 4}), lowest_frequency=3)
+
+
+def test_denoised_table_never_reads_as_complete(outside_data):
+    path = outside_data / "files" / "moving_pictures_feature-table.tsv"
+    table = pd.read_csv(path, sep="\t", skiprows=1, index_col=0)
+    pooled = Sample.from_abundances(table.sum(axis=1))
+    assert lowest_reliable_frequency(pooled) == 2
+    assert fit_auto(pooled).new_species(pooled.individuals).interval().lower > 0
+    for site in table:
+        sample = Sample.from_abundances(table[site])
+        forecast = fit_auto(sample)
+        assert "filtered out" in " ".join(forecast.notes)
+        assert forecast.new_species(sample.individuals).interval().upper > 0
