@@ -29,7 +29,7 @@ def test_a_fault_in_one_table_stops_all_heavy_jobs(tmp_path, cell, settings, nam
     }
     datasets["bad"] |= settings
     write_config(tmp_path / "my.yaml", datasets=datasets)
-    printed = run(tmp_path, "--configfile", "my.yaml", "--keep-going", succeeds=False)
+    printed = run(tmp_path, "--configfile", "my.yaml", succeeds=False)
     assert [
         line for line in printed.splitlines()[-5:] if line.startswith("Error: ") and named in line
     ]

@@ -25,8 +25,7 @@ rule simulate_contest:
     """Play every strategy on one chunk of a scenario's runs."""
     input:
         counts=lambda wildcards: counts_files(PLAN.scenarios[wildcards.scenario]),
-        compiled=ancient(f"{OUT}/bandit/.compiled"),
-        checked=ancient(INPUTS_CHECKED),
+        compiled=f"{OUT}/bandit/.compiled",
     output:
         chunks=[
             f"{OUT}/bandit/chunks/{{scenario}}/{data}-{{runs}}.npz" for data in PLAN.bandit["data"]

@@ -21,8 +21,6 @@ except ValueError as error:
 OUT = PLAN.output
 CODE = code_fingerprint()
 ENVIRONMENT = "../../environment.yml"
-# Heavy jobs wait for this file, yet do not rerun when another data set renews it.
-INPUTS_CHECKED = f"{OUT}/.inputs_checked"
 STUDIES = {name: entry for name, entry in catalogue.studies().items() if name in PLAN.studies}
 STUDY_TABLES = [stem for entry in STUDIES.values() for stem in entry["tables"]]
 STUDY_FIGURES = [stem for entry in STUDIES.values() for stem in entry["figures"]]
@@ -62,6 +60,16 @@ def start_run():
 def declared_files(wildcards):
     """Braces in a name would be read as a wildcard; the hash in `params` watches such a file."""
     return [file for file in PLAN.files[wildcards.dataset] if "{" not in file]
+
+
+def checking_threads(wildcards):
+    """Users' files are read first and on all cores, so that a fault shows before any heavy job.
+
+    A dependency would rerun every data set when one is added. With ancient() it would not, but
+    Snakemake then overlooks changed settings downstream.
+    """
+    users_files = any("resource" not in dataset for dataset in PLAN.datasets.values())
+    return workflow.cores if users_files and workflow.local_exec else 1
 
 
 def counts_files(section):

@@ -2,7 +2,6 @@ rule analyse_dataset:
     """Fit, forecast and back-test every site of a data set, in one job."""
     input:
         counts=f"{OUT}/datasets/{{dataset}}/counts.npz",
-        checked=ancient(INPUTS_CHECKED),
     output:
         tables=reported(
             [f"{OUT}/datasets/{{dataset}}/{stem}.tsv" for stem in catalogue.DATASET_TABLES],
@@ -31,7 +30,6 @@ rule advise_sites:
     """Say where to sample next."""
     input:
         counts=f"{OUT}/datasets/{{dataset}}/counts.npz",
-        checked=ancient(INPUTS_CHECKED),
     output:
         tables=reported(
             [f"{OUT}/datasets/{{dataset}}/{stem}.tsv" for stem in catalogue.ADVICE_TABLES],

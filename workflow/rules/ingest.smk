@@ -29,9 +29,10 @@ rule ingest_counts:
         f"{OUT}/logs/ingest_counts/{{dataset}}.log",
     benchmark:
         f"{OUT}/benchmarks/ingest_counts/{{dataset}}.tsv"
+    priority: 100
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: checking_threads
     resources:
         mem_mb=scaled(700, 10),
         runtime=scaled(5, 0.01),
@@ -45,19 +46,20 @@ rule ingest_counts:
 
 
 rule check_inputs:
-    """Hold the heavy jobs until every data set is read and suits its settings."""
+    """Check the settings that speak of sites and species against the data."""
     input:
         counts=ALL_COUNTS,
     output:
-        flag=INPUTS_CHECKED,
+        flag=f"{OUT}/.inputs_checked",
     log:
         f"{OUT}/logs/check_inputs.log",
     benchmark:
         f"{OUT}/benchmarks/check_inputs.tsv"
+    priority: 90
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: checking_threads
     resources:
         mem_mb=scaled(700, 4),
         runtime=scaled(5, 0.1),

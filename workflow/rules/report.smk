@@ -27,6 +27,7 @@ rule write_report:
     """One self-contained page. What an earlier run made and this one does not is set aside."""
     input:
         counts=ALL_COUNTS,
+        checked=f"{OUT}/.inputs_checked",
         dataset_tables=[file for name in PLAN.datasets for file in dataset_tables(name)],
         dataset_folders=[
             f"{OUT}/datasets/{name}/{kind}"

@@ -8,7 +8,6 @@ for study, entry in STUDIES.items():
             input:
                 counts=counts_files(PLAN.studies[study]),
                 needed=table_files(entry["needs"]),
-                checked=ancient(INPUTS_CHECKED),
             output:
                 tables=reported(table_files(entry["tables"]), "Studies", entry["title"]),
                 checks=f"{OUT}/checks/{study}.tsv",
