@@ -34,3 +34,12 @@ def measure(job: Callable[[], object]) -> tuple[float, float]:
     while sum(later) < 1 and len(later) < 50:
         later.append(seconds(job))
     return first, statistics.median(later)
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{float(f'{seconds * scale:.2g}') if seconds < 10 else round(seconds):g} {unit}"
+
+
+def row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"

@@ -63,11 +63,14 @@ def _contests(folder: Path, outline: Mapping[str, Any]) -> Section:
     ]
     for scenario, stem in outline["contest_figures"].items():
         caption = (
-            f"Mean new species and regret in the scenario {scenario}, with 95% bands for the means."
+            f"The scenario {scenario}: mean new species and expected regret, with 95% bands."
         )
         rows = summary[summary.scenario == scenario].drop(columns=["scenario", "runs"])
         blocks += [Heading(scenario), *_figure(folder, stem, caption)]
-        caption = "Each strategy at the end of its budget, with standard errors."
+        caption = (
+            "Each strategy at the end of its budget, with standard errors. Expected regret has "
+            "the same mean as regret, with less noise."
+        )
         blocks += table_block(rows, caption, "bandit/summary.tsv", digits=3)
         for table, (source, data) in outline["arm_tables"].items():
             if source == scenario:
