@@ -40,6 +40,11 @@ def test_a_sample_with_nothing_above_a_stated_cut_is_declined():
         fit_auto(Sample.from_frequencies({2: 4}), lowest_frequency=3)
 
 
+def test_a_filter_that_hides_most_of_the_community_is_declined():
+    with pytest.raises(ValueError, match="too little is left"):
+        fit_auto(Sample.from_frequencies({2: 1000, 3: 5}))
+
+
 def test_denoised_table_never_reads_as_complete(outside_data):
     path = outside_data / "files" / "moving_pictures_feature-table.tsv"
     table = pd.read_csv(path, sep="\t", skiprows=1, index_col=0)

@@ -15,19 +15,24 @@ from gibbs.forecast.auto.posterior import Posterior
 HIGHEST_CUT = 25
 # Merging or rarefying a filtered table brings back a few species below the cliff.
 _STRAYS = 0.1
+_TALL = 12
 # How unlikely the lack of singletons must be. Higher cuts are less usual, and need more evidence.
 _SURPRISE = 0.02
 
 
 def lowest_reliable_frequency(sample: Sample) -> int:
     """The lowest frequency that was not filtered: 1 for an ordinary sample."""
-    rare = sample.frequencies <= HIGHEST_CUT
-    frequencies, counts = sample.frequencies[rare], sample.counts[rare]
+    rare = sample.frequencies <= HIGHEST_CUT + 1
+    spectrum = np.bincount(sample.frequencies[rare], sample.counts[rare], HIGHEST_CUT + 2)
+    frequencies, counts = np.arange(HIGHEST_CUT + 1), spectrum[:-1]
     below = np.cumsum(counts) - counts
-    cliffs = np.flatnonzero((frequencies > 1) & (below <= _STRAYS * counts))
+    # The slope below a community's rarest species has few species on it, and keeps climbing.
+    tall = counts + spectrum[1:] >= np.minimum(2 * frequencies, _TALL)
+    level = (counts > 0) & (spectrum[1:] <= 1.5 * counts + 1)
+    cliffs = np.flatnonzero((frequencies > 1) & tall & level & (below <= _STRAYS * counts))
     if not len(cliffs):
         return 1
-    cut, strays = int(frequencies[cliffs[-1]]), below[cliffs[-1]]
+    cut, strays = int(cliffs[-1]), below[cliffs[-1]]
     species = Posterior(sample, cut).communities().species
     expected = species @ GRID.poisson(np.arange(1, cut)).sum(axis=0)
     # Twice the strays, so that a huge sample's small departure from the model is no cliff.

@@ -16,6 +16,8 @@ from gibbs.numerics.seeds import Seed
 from gibbs.numerics.special import log_rising
 
 _FEW = 5
+# If a filter hides more than this share of the community, a forecast would be all extrapolation.
+_MOSTLY_FILTERED = 0.75
 
 
 def fit_auto(sample: Sample, rng: Seed = None, *, lowest_frequency: int | None = None) -> Forecast:
@@ -32,7 +34,13 @@ def fit_auto(sample: Sample, rng: Seed = None, *, lowest_frequency: int | None =
         raise ValueError(f"a forecast needs the species seen {HIGHEST_CUT} times or fewer")
     if sample.frequencies[-1] < lowest_frequency:
         raise ValueError(f"no species was seen {lowest_frequency} times, the least that is trusted")
-    return AutoForecast(Posterior(sample, int(lowest_frequency)))
+    forecast = AutoForecast(Posterior(sample, int(lowest_frequency)))
+    if lowest_frequency > 1 and forecast.discovery_probability() > _MOSTLY_FILTERED:
+        raise ValueError(
+            f"species seen fewer than {lowest_frequency} times appear to have been filtered out, "
+            "and too little is left to forecast from: give the unfiltered counts"
+        )
+    return forecast
 
 
 class AutoForecast(Forecast):
@@ -80,7 +88,7 @@ class AutoForecast(Forecast):
 
     def _discovery_probability(self, after: int, frequency: int) -> float:
         if frequency == 0:
-            return float(self._discovery.next_is_new(after).mean())
+            return min(float(self._discovery.next_is_new(after).mean()), 1.0)
         coverage = 1 - float(self._discovery.chance.mean())
         species = self._species.mean(axis=(0, 1))
         seen = repeat_probability(self.sample, self._grid, species, coverage, after, frequency)
