@@ -108,11 +108,15 @@ def prior_shapes(sample: Sample, grid: Grid) -> Shapes:
     typical = (frequencies * (frequencies - 1) @ sample.counts + 1) / sample.individuals
     tails = len(depths)
     beyond = np.log1p(grid.abundance / (2 * typical + 1))
-    means[:tails] += np.outer(depths * _saturating(np.log1p(typical) - 3), u)
+    depth = np.log1p(typical) - 3
+    means[:tails] += np.outer(depths * _saturating(depth), u)
     means[:tails] -= np.outer(rises, beyond)
     loadings[:tails, 2] = np.outer(0.4 * rises + 0.2, beyond)
     cap = grid.step_at(np.log(1.7 * typical))
-    overhangs[: len(FLOORS), 1] = (grid.steps - cap) / END_WIDTH
+    geometric, log_weights = slice(len(FLOORS)), fixed.log_weights.copy()
+    overhangs[geometric, 1] = (grid.steps - cap) / END_WIDTH
+    # The deeper the sample, the likelier that the rarest species is within reach.
+    log_weights[geometric] += 0.4 * np.clip(depth, 0, 3)
 
     # A lognormal's typical abundance is e^(1.5 σ²) times its median. No bell can be narrower than
     # the grid. One coordinate tilts it, which moves its centre, and another changes its width.
@@ -125,7 +129,7 @@ def prior_shapes(sample: Sample, grid: Grid) -> Shapes:
     centre_sd = np.hypot(1.5 * width, min(6 / (typical * sample.individuals), 2))
     loadings[tails:, 2] = offsets * np.hypot(0.25, centre_sd / variances)
     loadings[tails:, 3] = 0.12 * offsets**2 * spreads / variances**2
-    return Shapes(fixed.log_weights, means, loadings, overhangs)
+    return Shapes(log_weights, means, loadings, overhangs)
 
 
 @cache

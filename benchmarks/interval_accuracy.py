@@ -1,6 +1,6 @@
 """Coverage and interval score of the default forecast and of iNEXT on known communities.
 
-Usage: python benchmarks/accuracy/simulated_communities.py [--repeats 400]
+Usage: python benchmarks/interval_accuracy.py [--repeats 400]
 """
 
 import argparse
@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from peers import peer_forecasts
+from peer_forecasts import peer_forecasts
 
 import gibbs
 from gibbs.data.sample import Sample

@@ -1,6 +1,6 @@
 """Forecast accuracy on real data: fit a random part of each spectrum, and predict the rest.
 
-Usage: python benchmarks/accuracy/real_spectra.py FOLDER [--repeats 100] [--output FILE]
+Usage: python benchmarks/forecast_accuracy.py FOLDER [--repeats 100] [--output FILE]
 Each .tsv in FOLDER has a header, then rows of a frequency and its number of species.
 """
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from peers import peer_forecasts
+from peer_forecasts import peer_forecasts
 
 import gibbs
 from gibbs.data.sample import Sample

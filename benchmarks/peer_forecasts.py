@@ -16,7 +16,7 @@ CACHE = Path(tempfile.gettempdir()) / "gibbs-peer-forecasts"
 
 
 def peer_forecasts(method: str, samples: Sequence[Sample], more_samples: Sequence[int]) -> Floats:
-    """The answers of a function in peers.R, by sample, further size and column; NaN if declined."""
+    """The answers of a function in the R script, by sample, size and column; NaN if declined."""
     tasks = "".join(
         ";".join(" ".join(map(str, part)) for part in (more_samples, s.frequencies, s.counts))
         + "\n"

@@ -1,4 +1,4 @@
-# Forecast new species with iNEXT or preseqR. Usage: Rscript peers.R METHOD < tasks > answers
+# Forecast new species with iNEXT or preseqR. Usage: Rscript peer_forecasts.R METHOD < tasks > answers
 # A task is a line "further sample sizes;frequencies;species". An answer has one line a size.
 
 # What iNEXT() reports for q = 0, without its other orders and its coverage-based tables.
@@ -7,7 +7,7 @@ inext <- function(spectrum, more) {
   cbind(iNEXT:::TD.m.est(x, sum(x) + more, 0) - length(x))
 }
 
-# The same value from counts that hold zeros, a hundred times sooner.
+# The same value from counts that hold zeros, without the slow tabulation.
 richness <- function(x, more) {
   n <- sum(x)
   f1 <- sum(x == 1)
