@@ -3,7 +3,7 @@
 Tables repeat few distinct texts, so each is kept and parsed once, and a cell is its index.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NoReturn, Self
@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gibbs.data.wording import quoted
+from gibbs.data.wording import quoted, tidy
 from gibbs.numerics.arrays import MAX_COUNT, Floats, Ints
 
 BLANK = 0
@@ -29,27 +29,26 @@ def matches(values: pa.Array, pattern: str) -> NDArray[np.bool_]:
     return np.array(pc.match_substring_regex(values, pattern))
 
 
+def as_texts(names: Iterable[object]) -> pa.Array:
+    return pa.array(map(str, names), pa.large_string())
+
+
 def encode(pieces: Sequence[pa.DictionaryArray], width: int) -> tuple[NDArray[Any], pa.Array]:
     """Join blocks of rows under one list of distinct texts, of which the first is the blank."""
-    texts = [pa.array([""]), *(_tidy(piece.dictionary) for piece in pieces)]
-    joint = pa.chunked_array(texts).cast(pa.large_string()).dictionary_encode()
+    texts = pa.chunked_array([[""], *(piece.dictionary for piece in pieces)])
+    joint = texts.cast(pa.large_string()).dictionary_encode()
     values = joint.chunk(0).dictionary
     lookup = np.concatenate([chunk.indices for chunk in joint.chunks])
+    if (untidy := matches(values, r"[^ -~]|  |^ | $")).any():
+        mended = as_texts(map(tidy, values.filter(untidy).to_pylist()))
+        tidied = pc.replace_with_mask(values, untidy, mended).dictionary_encode()
+        values, lookup = tidied.dictionary, tidied.indices.to_numpy()[lookup]
     codes = np.empty(sum(map(len, pieces)), np.min_scalar_type(len(values)))
     cell, text = 0, 1
     for piece in pieces:
         codes[cell : cell + len(piece)] = lookup[text:][piece.indices.to_numpy()]
         cell, text = cell + len(piece), text + len(piece.dictionary)
     return codes.reshape(-1, width), values
-
-
-def _tidy(texts: pa.Array) -> pa.Array:
-    """Spell alike what looks alike: one kind of space, and one code for each accented letter."""
-    if matches(texts, r"[^ -~]|  ").any():
-        texts = pc.replace_substring_regex(texts, r"[\x{200b}\x{feff}]", "")
-        texts = pc.replace_substring_regex(texts, r"[\s\pZ\p{Cc}]+", " ")
-        texts = pc.utf8_normalize(texts, "NFC")
-    return pc.utf8_trim_whitespace(texts)
 
 
 def parse_numbers(texts: pa.Array) -> Floats:
@@ -95,17 +94,30 @@ class Cells:
     codes: NDArray[Any]
     values: pa.Array
 
-    def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> Self:
+    def take(
+        self, rows: slice | NDArray[np.bool_] = slice(None), columns: Any = slice(None)
+    ) -> Self:
+        if isinstance(rows, np.ndarray) and rows.all():
+            rows = slice(None)
+        codes = self.codes[rows] if isinstance(rows, slice) else self.codes.compress(rows, axis=0)
         return replace(
             self,
             names=np.array(self.names, dtype=object)[columns].tolist(),
             rows=self.rows[rows],
             short=self.short[rows],
-            codes=self.codes[rows][:, columns],
+            codes=codes[:, columns],
         )
 
     def texts(self, column: int) -> list[str]:
-        return self.values.take(self.codes[:, column]).to_pylist()
+        return self.joined([column]).to_pylist()
+
+    def joined(self, columns: Iterable[int]) -> pa.Array:
+        """Each row's cells in those columns, as one name."""
+        first, *others = (self.values.take(self.codes[:, column]) for column in columns)
+        if not others:
+            return first
+        names = pc.binary_join_element_wise(first, *others, pa.scalar(" ", self.values.type))
+        return pc.utf8_trim_whitespace(names)
 
     def among(self, texts: Sequence[str]) -> NDArray[np.bool_]:
         """For each distinct text, whether it is one of those."""

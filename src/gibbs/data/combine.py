@@ -17,6 +17,9 @@ from gibbs.data.survey import Survey
 from gibbs.data.wording import counted, listed
 from gibbs.numerics.arrays import MAX_COUNT
 
+# More names than this were written by a program, which makes no slips of the pen.
+MOST_TYPED_NAMES = 10**6
+
 
 def distinct_sites(names: Sequence[str], notes: list[str]) -> tuple[str, ...]:
     """Number the repeats of a name, and keep clear of the name of the pooled row."""
@@ -71,7 +74,9 @@ def build_survey(
     if counts == "presence" and matrix.data.max() > 1:
         notes.append("Counts above 1 were read as presence.")
         matrix = matrix.sign()
-    survey = Survey(matrix, distinct_sites(sites, notes), species, counts == "presence")
+    pa.default_memory_pool().release_unused()
+    names = tuple(species.to_numpy(zero_copy_only=False))
+    survey = Survey(matrix, distinct_sites(sites, notes), names, counts == "presence")
     _note_lookalikes(pa.array(survey.sites), "sites", notes)
     if (empty := np.flatnonzero(np.diff(matrix.indptr) == 0)).size:
         notes.append(f"Nothing was recorded at {listed(survey.sites[row] for row in empty)}.")
@@ -88,10 +93,10 @@ def group_sites(source: str, survey: Survey, groups: Mapping[str, str], notes: l
     return Survey(grouped.counts, sites, grouped.species, grouped.presence)
 
 
-def _match_species(parts: Sequence[Counts], notes: list[str]) -> tuple[np.ndarray, tuple[str, ...]]:
+def _match_species(parts: Sequence[Counts], notes: list[str]) -> tuple[np.ndarray, pa.Array]:
     """The survey's column for each of the parts' columns, and the names of the species seen."""
-    names = pa.concat_arrays([part.species for part in parts])
-    owners = np.repeat(np.arange(len(parts)), [len(part.species) for part in parts])
+    names = pa.concat_arrays([part.species for part in parts]) if parts[1:] else parts[0].species
+    owners = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.species) for part in parts])
     seen = np.concatenate(
         [np.bincount(part.matrix.indices, minlength=len(part.species)) > 0 for part in parts]
     )
@@ -104,21 +109,26 @@ def _match_species(parts: Sequence[Counts], notes: list[str]) -> tuple[np.ndarra
         )
         labels = pa.array([f"(unnamed {number + 1})" for number in range(total)], names.type)
         names = pc.replace_with_mask(names, unnamed, labels)
-    encoded = names.dictionary_encode()
-    numbers, species = encoded.indices.to_numpy(), encoded.dictionary
+    if len(parts) == 1 and parts[0].distinct:
+        numbers, species = np.arange(len(names), dtype=np.int32), names
+    else:
+        encoded = names.dictionary_encode()
+        numbers, species = encoded.indices.to_numpy(), encoded.dictionary
     if len(species) < len(names):
-        pairs = np.sort(owners * len(species) + numbers)
+        pairs = np.sort(owners * np.int64(len(species)) + numbers)
         if (repeats := np.unique(pairs[1:][np.diff(pairs) == 0] % len(species))).size:
             repeated = listed(species.take(repeats[:9]).to_pylist())
             notes.append(f"Added up the counts of species that are listed twice: {repeated}.")
     _note_lookalikes(species, "species", notes)
     columns = np.zeros(len(seen), np.int32)
     columns[seen] = numbers
-    return columns, tuple(species.to_pylist())
+    return columns, species
 
 
 def _note_lookalikes(names: pa.Array, kind: str, notes: list[str]) -> None:
     """Such names may be slips of the pen or, as with genes, different things."""
+    if len(names) > MOST_TYPED_NAMES:
+        return
     plain = names if pc.all(pc.string_is_ascii(names)).as_py() else pc.utf8_normalize(names, "NFKC")
     folded = pc.utf8_rtrim(pc.utf8_lower(plain), ".")
     if len(pc.unique(folded)) < len(names):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gibbs.data import vocabulary, workbook
 from gibbs.data.limits import MAX_FILES, check_limit
 from gibbs.data.text import TextFile
-from gibbs.data.wording import listed
+from gibbs.data.wording import quoted, tidy
 
 PathName = str | os.PathLike[str]
 Paths = PathName | Sequence[PathName]
@@ -83,7 +83,7 @@ def _read_sample_sheet(sheet: Path) -> list[Entry]:
             for column in columns
         )
         where = f"{sheet}, row {number}"
-        entry = Entry(_locate(name, sheet, where), " ".join(site.split()) or None, tab or None)
+        entry = Entry(_locate(name, sheet, where), tidy(site) or None, tab or None)
         if entries.setdefault((entry.path.resolve(), entry.sheet), entry) is not entry:
             raise ValueError(f"{where}: lists {name} a second time; remove one of the rows")
     if not entries:
@@ -104,7 +104,7 @@ def _locate(name: str, sheet: Path, where: str) -> Path:
     path = Path(os.path.expanduser(name))
     found = {file.resolve(): file for file in (path, sheet.parent / path) if os.path.isfile(file)}
     if not found:
-        raise ValueError(f"{where}: no file {listed([name])} beside the sheet or in {Path.cwd()}")
+        raise ValueError(f"{where}: no file {quoted(name)} beside the sheet or in {Path.cwd()}")
     if len(found) > 1:
         raise ValueError(f"{where}: {name} is both beside the sheet and here; give its full path")
     return _existing(*found.values())

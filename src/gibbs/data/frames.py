@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy.sparse import csr_array, issparse
 
-from gibbs.data.cells import Cells, encode
+from gibbs.data.cells import Cells, as_texts, encode
 from gibbs.data.combine import build_survey, group_sites
 from gibbs.data.header import Top
 from gibbs.data.options import MATRICES, Options, as_names
@@ -62,7 +62,7 @@ def _read_array(table: Any, options: Options, notes: list[str]) -> Counts:
         raise ValueError(
             f"{SOURCE} needs rows and columns; for one sample use Sample.from_abundances"
         )
-    rows, columns = ([str(place + 1) for place in range(size)] for size in values.shape)
+    rows, columns = (as_texts(range(1, size + 1)) for size in values.shape)
     matrix = checked_counts(SOURCE, csr_array(values), rows, columns)
     return tidy_matrix(SOURCE, matrix, rows, columns, options, notes)
 
@@ -72,7 +72,7 @@ class FrameTable(Table):
     """A DataFrame's header is known, and its cells need no splitting."""
 
     frame: Any = None
-    header_is_certain = True
+    is_frame = True
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "FrameTable":

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from gibbs.data.wording import listed, quoted
+from gibbs.data.wording import listed, quoted, tidy
 from gibbs.data.workbook import cell_text
 
 MATRICES = ("site-by-species", "species-by-site")
@@ -25,7 +25,7 @@ def as_names(value: Any) -> tuple[str, ...]:
     if value is None:
         return ()
     several = isinstance(value, Iterable) and not isinstance(value, str)
-    return tuple(" ".join(cell_text(name).split()) for name in (value if several else [value]))
+    return tuple(tidy(cell_text(name)) for name in (value if several else [value]))
 
 
 @dataclass(frozen=True)

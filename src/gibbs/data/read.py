@@ -16,7 +16,7 @@ from gibbs.data.readers.layouts import read_file
 from gibbs.data.readers.part import Counts, Part
 from gibbs.data.sample import Sample
 from gibbs.data.survey import Survey
-from gibbs.data.wording import counted, listed, quoted
+from gibbs.data.wording import counted, listed, quoted, tidy
 
 
 def read_dataset(
@@ -80,7 +80,7 @@ def _labels(entries: Sequence[Entry]) -> list[str]:
     stems = list(map(file_stem, files))
     folders = [os.path.dirname(path) for path in paths]
     chosen = next(names for names in (stems, folders, paths) if len(set(names)) == len(files))
-    names = dict(zip(files, chosen, strict=True))
+    names = dict(zip(files, map(tidy, chosen), strict=True))
     if len(files) == len(entries):
         return [entry.site or names[entry.path] for entry in entries]
     return [

@@ -15,7 +15,7 @@ from gibbs.data.cells import Cells, encode
 from gibbs.data.header import Top, find_top, is_number
 from gibbs.data.limits import MAX_CELLS, check_limit
 from gibbs.data.text import HEAD_ROWS, TextFile
-from gibbs.data.wording import counted, listed, quoted
+from gibbs.data.wording import counted, listed, quoted, tidy
 
 ROWS = pa.list_(pa.string())
 COMMENT = r"^#+\s+\pL"
@@ -31,7 +31,8 @@ class Table:
     header: bool = True
     separator: str = ""
     notes: list[str] = field(default_factory=list)
-    header_is_certain: ClassVar[bool] = False
+    # A DataFrame has its header and its row names for certain.
+    is_frame: ClassVar[bool] = False
 
     @cached_property
     def top(self) -> Top:
@@ -151,8 +152,10 @@ class Table:
         """Files that were joined end to end repeat their header."""
         if all(is_number(name) or not name for name in cells.names):
             return cells
-        header = pc.index_in(pa.array(cells.names), cells.values).fill_null(-1).to_numpy()
-        if (header < 0).any() or not (repeats := (cells.codes == header).all(axis=1)).any():
+        found = np.flatnonzero(cells.among(cells.names))
+        codes = dict(zip(cells.values.take(found).to_pylist(), found, strict=True))
+        header = [codes.get(name, -1) for name in cells.names]
+        if -1 in header or not (repeats := (cells.codes == header).all(axis=1)).any():
             return cells
         self.notes.append(f"Skipped {counted(repeats.sum(), 'row')} repeating the header.")
         return cells.take(rows=~repeats)
@@ -182,7 +185,7 @@ def _open_sheet(path: Path, sheet: str | None, header: bool) -> Table:
 
 
 def _stripped(rows: Iterable[list[str]]) -> list[list[str]]:
-    return [[" ".join(cell.split()) for cell in row] for row in rows]
+    return [list(map(tidy, row)) for row in rows]
 
 
 def _text_blocks(text: TextFile) -> Iterator[pa.ListArray]:

@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from gibbs.data.limits import MAX_LINE_CHARACTERS, MAX_TEXT_BYTES, check_limit
+from gibbs.data.vocabulary import FEATURE_TABLE, SPECIES, key
 
 OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
-BLOCK_CHARACTERS = 2**21
+BLOCK_CHARACTERS = 2**23
 HEAD_ROWS = 100
-SPACED = re.compile(r"^(?!.*[\t;,|])(.* )?[0-9][0-9.e+-]*( |$)")
+SPACED = re.compile(r"^(?!.*[\t;,|])(?=.* )(.* )?[0-9][0-9.e+-]*( |$)")
 
 
 @contextmanager
@@ -124,16 +125,26 @@ def _rest_of_quote(text: IO[str]) -> str:
 
 
 def _separator(lines: list[str]) -> str:
+    """The separator of the rows; a table of one column gets a tab, which names never hold."""
+    rows = [
+        line for line in lines if line.strip() and (line[0] != "#" or FEATURE_TABLE.match(line))
+    ][:30]
+    # The detector need not see into quotes or long sequences, nor guess at other quote marks.
+    masked = (re.sub(r'"[^"]*"', "0", row[:20_000]).strip(" ") for row in rows)
+    sample = [re.sub(r"""[A-Za-z]{20,}|['"~\\/@]""", "x", row)[:300] for row in masked]
+    text = "\n".join(sample)
+    marks = [mark for mark in "\t;,|" if mark in text]
+    # Names may hold any other mark, as a taxonomy holds semicolons, but they hold no tabs.
+    if 2 * sum(bool(re.search(r"[^,;]\t.", row)) for row in sample) > len(sample):
+        marks = ["\t"]
+    # Spaces also stand within names, so they can separate only lines that hold numbers or quotes.
+    spaced = sum(bool(SPACED.search(row)) for row in sample[len(sample) // 2 :])
+    if 4 * spaced > len(sample) > 0 and key(sample[0]) not in SPECIES:
+        marks.append(" ")
+    if not marks or (len(marks) == 1 and 2 * sum(marks[0] in row for row in sample) > len(sample)):
+        return marks[0] if marks else "\t"
+
     from clevercsv import Detector
 
-    masked = (re.sub(r'"[^"]*"', "0", line[:300]).strip(" ") for line in lines)
-    sample = [re.sub(r"""['"~\\]""", "", line) for line in masked if line and line[0] != "#"][:30]
-    # Spaces also stand within names, so they can separate only lines that hold numbers or quotes.
-    spaced = sum(bool(SPACED.search(line)) for line in sample)
-    candidates = "\t;,|" + " " * (
-        2 * spaced >= len(sample) > 0 and re.search("[ 0]", sample[0]) is not None
-    )
-    dialect = Detector().detect(
-        "\n".join(sample), delimiters=list(candidates), method="consistency"
-    )
+    dialect = Detector().detect(text, delimiters=marks, method="consistency")
     return (dialect and dialect.delimiter) or "\t"

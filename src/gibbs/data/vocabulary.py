@@ -66,10 +66,10 @@ TOTAL = (
 MAYBE_TOTAL = _words("sum sums all tot n overall pooled abundance individuals count reads suma")
 
 
-def _measure(words: str) -> re.Pattern[str]:
+def _measure(words: str) -> str:
     """A name that ends with one of the words, and perhaps a unit."""
     units = "m|km|cm|mm|ha|m2|km2|g|kg|c|h|min|asl|masl|deg|dd|pct|log|log10"
-    return re.compile(rf"(^| )({words})s?( ({units}))*$")
+    return f"(?i)(^| )({words})s?( ({units}))* ?$"
 
 
 # What is measured of a species, and what of a site. "North slope" and "Day" may well be sites.
@@ -84,8 +84,11 @@ SITE_METADATA = _measure(
     "|precipitation).*"
 )
 # These too might be a species' code, so they count only in a column with no zero.
-MAYBE_METADATA = _words("ph lat lon long lng elev alt temp yr rep block id utmx utmy visit")
+MAYBE_METADATA = _words(
+    "ph lat lon long lng elev alt temp yr rep block id site plot utmx utmy visit"
+)
 DESCRIPTION = _words(
     "taxonomy consensuslineage lineage domain kingdom phylum class order family genus species "
-    "sequence commonname author authority guild habitat notes note comment comments remarks observer"
+    "sequence commonname author authority guild habitat notes note comment comments remarks "
+    "observer"
 )

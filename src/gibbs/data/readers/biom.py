@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from gibbs.data.cells import count_problem, not_counts
+from gibbs.data.cells import as_texts, count_problem, not_counts
 from gibbs.data.readers.part import Counts, Part
 from gibbs.data.text import open_bytes
-from gibbs.data.wording import quoted
+from gibbs.data.wording import quoted, tidy
 
 HDF5 = b"\x89HDF"
 
@@ -35,11 +35,11 @@ def read_biom(path: Path) -> Part:
         raise ValueError(
             f"{path}: is no valid BIOM table ({quoted(repr(error))}); export it again"
         ) from None
-    species, sites = ([str(name) for name in table.ids(axis)] for axis in ("observation", "sample"))
-    matrix = checked_counts(str(path), csr_array(table.matrix_data), species, sites)
-    return Part(
-        "a BIOM table", Counts(matrix.T.tocsr(), sites, pa.array(species, pa.large_string())), []
+    species, sites = (
+        as_texts(map(tidy, map(str, table.ids(axis)))) for axis in ("observation", "sample")
     )
+    matrix = checked_counts(str(path), csr_array(table.matrix_data), species, sites)
+    return Part("a BIOM table", Counts(matrix.T.tocsr(), sites.to_pylist(), species), [])
 
 
 def _parse(content: bytes) -> Any:
@@ -52,9 +52,7 @@ def _parse(content: bytes) -> Any:
         return biom.Table.from_hdf5(file)
 
 
-def checked_counts(
-    source: str, matrix: csr_array, rows: list[str], columns: list[str]
-) -> csr_array:
+def checked_counts(source: str, matrix: csr_array, rows: pa.Array, columns: pa.Array) -> csr_array:
     """A numeric matrix as int64 with no stored zeros. Refuses the first entry that is no count."""
     matrix = matrix.astype(np.float64)
     if (bad := np.flatnonzero(not_counts(matrix.data))).size:

@@ -90,7 +90,8 @@ def stated_layout(table: Table, options: Options) -> str | None:
             r"(?i)(^|[._-])hist(o|ogram)?\b", Path(table.source).name
         ):
             return "frequencies"
-        if count and second == "species" or table.keys[columns[1]] in vocabulary.TIMES_SEEN:
+        # "count, species" and "species, frequency" each fit a histogram and a list alike.
+        if second in ("species", *vocabulary.TIMES_SEEN):
             return None
     if count and (len(columns) == 1 or (species and len(columns) == 2)):
         return "abundances"
@@ -107,7 +108,7 @@ def _possible_layouts(table: Table) -> list[str]:
 def _check_layout(source: str, options: Options, *fitting: str) -> None:
     if options.layout not in (None, *fitting):
         raise ValueError(
-            f"{source}: states that its layout is {fitting[0]}, not {options.layout}; remove `layout`"
+            f"{source}: states its layout, {fitting[0]}, not {options.layout}; remove `layout`"
         )
 
 

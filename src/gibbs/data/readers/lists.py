@@ -106,7 +106,7 @@ def _unnamed(table: Table, cells: Cells) -> Part:
         table.notes.append(f"Took the counts from below {listed(cells.names)}.")
     if len(abundances) > 5 and 2 * abundances[-1] == abundances.sum() > 0:
         table.notes.append(
-            "The last number equals the sum of the others and was kept; if it is a total, remove it."
+            "The last number is the sum of the others and was kept; if it is a total, remove it."
         )
     try:
         return Part("a list of abundances", Sample.from_abundances(abundances), table.notes)

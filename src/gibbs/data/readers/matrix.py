@@ -1,11 +1,14 @@
 """Site-by-species and species-by-site matrices, QIIME classic tables among them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array, vstack
 
 from gibbs.data import vocabulary
-from gibbs.data.cells import BLANK, Cells
+from gibbs.data.cells import BLANK, Cells, as_texts
 from gibbs.data.options import Options
 from gibbs.data.readers.matrix_columns import sort_columns
 from gibbs.data.readers.metadata import outsized, refuse_metadata, suspects
@@ -27,19 +30,22 @@ def read_matrix(table: Table, options: Options) -> Part:
     cells, notes = table.cells(), table.notes
     columns = sort_columns(table, cells, options, role)
     labels = _row_names(cells, columns.naming)
+    distinct = bool(columns.naming) and np.bincount(cells.codes[:, columns.naming[0]]).max() == 1
     if not columns.naming:
         notes.append(f"No column names the {role} of each row, so the rows were numbered.")
 
     # What `ignore` does not find among the columns must be a row.
     unwanted = {vocabulary.key(name): name for name in options.ignore if not table.matching(name)}
-    keys = list(map(vocabulary.key, labels)) if unwanted else labels
-    table.find((name for key, name in unwanted.items() if key not in keys), "ignore")
+    rows = ~named_totals(labels, "row", notes)
+    if unwanted:
+        keys = list(map(vocabulary.key, labels.to_pylist()))
+        table.find((name for key, name in unwanted.items() if key not in keys), "ignore")
+        rows &= [key not in unwanted for key in keys]
     if options.ignore:
         notes.append(f"Ignored, as asked: {listed(options.ignore)}.")
-    rows = ~named_totals(labels, "row", notes) & [key not in unwanted for key in keys]
-    totals = named_totals([table.names[column] for column in columns.counts], "column", notes)
+    totals = named_totals(as_texts(table.names).take(columns.counts), "column", notes)
     cells = cells.take(rows, np.array(columns.counts)[~totals])
-    labels = [label for label, keep in zip(labels, rows, strict=True) if keep]
+    labels = labels if rows.all() else labels.filter(rows)
     if not cells.codes.size:
         raise ValueError(f"{table.source}: holds no counts but totals; check `layout` and `ignore`")
 
@@ -48,7 +54,9 @@ def read_matrix(table: Table, options: Options) -> Part:
     cells, labels = _without_footnotes(cells, labels, notes)
     fix = "; if its whole row or column holds no counts, add that to `ignore`"
     matrix = sparse_counts(cells, options.presence, fix)
-    counts = tidy_matrix(table.source, matrix, labels, cells.names, options, notes)
+    counts = tidy_matrix(table.source, matrix, labels, as_texts(cells.names), options, notes)
+    if role == "species" and len(columns.naming) == 1:
+        counts = replace(counts, distinct=distinct)
     return Part(f"a {options.layout} table", counts, notes)
 
 
@@ -62,8 +70,8 @@ def sparse_counts(cells: Cells, presence: bool, fix: str = "") -> csr_array:
 def tidy_matrix(
     source: str,
     matrix: csr_array,
-    rows: list[str],
-    columns: list[str],
+    rows: pa.Array,
+    columns: pa.Array,
     options: Options,
     notes: list[str],
 ) -> Counts:
@@ -76,25 +84,19 @@ def tidy_matrix(
         by_species, sites, species = flipped.T.tocsr(), columns, rows
     refuse_metadata(source, suspects(by_species, species), options)
     notes += outsized(by_species, species)
-    return Counts(by_species.T.tocsr(), sites, pa.array(species, pa.large_string()))
+    return Counts(by_species.T.tocsr(), sites.to_pylist(), species)
 
 
-def _row_names(cells: Cells, naming: list[int]) -> list[str]:
+def _row_names(cells: Cells, naming: list[int]) -> pa.Array:
     if not naming:
-        return [str(row + 1) for row in range(len(cells.rows))]
-    main = cells.texts(naming[0])
+        return pa.array(np.arange(len(cells.rows)) + 1).cast(pa.large_string())
+    names = cells.joined(sorted(naming))
     if len(naming) == 1:
-        return main
-    parts = zip(*map(cells.texts, sorted(naming)), strict=True)
-    return [
-        "" if name in vocabulary.NO_NAME else " ".join(filter(None, part))
-        for name, part in zip(main, parts, strict=True)
-    ]
+        return names
+    return pc.if_else(cells.among(vocabulary.NO_NAME)[cells.codes[:, naming[0]]], "", names)
 
 
-def _without_footnotes(
-    cells: Cells, labels: list[str], notes: list[str]
-) -> tuple[Cells, list[str]]:
+def _without_footnotes(cells: Cells, labels: pa.Array, notes: list[str]) -> tuple[Cells, pa.Array]:
     """Where zeros are written out, a bare last line is a note and a short row is damage."""
     if not cells.among(["0", "0.0"])[cells.used].any():
         return cells, labels

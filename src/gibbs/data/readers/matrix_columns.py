@@ -1,15 +1,16 @@
 """Which columns of a matrix name its rows, which describe them, and which hold counts."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from gibbs.data import vocabulary
-from gibbs.data.cells import BLANK, MARKS, Cells, parse_numbers
+from gibbs.data.cells import BLANK, MARKS, Cells, as_texts, matches, parse_numbers
 from gibbs.data.header import is_number
 from gibbs.data.options import Options, UndecidedError
-from gibbs.data.readers.metadata import is_metadata
+from gibbs.data.readers.metadata import are_metadata
 from gibbs.data.table import Table
 from gibbs.data.wording import listed, quoted
 from gibbs.numerics.arrays import Floats
@@ -38,7 +39,9 @@ def sort_columns(table: Table, cells: Cells, options: Options, role: str) -> Col
         naming = table.find(options.columns[role], "columns")
     else:
         naming = _naming(table, cells, columns, wordy, role)
-    columns = [column for column in columns if column not in naming]
+    # R and pandas put row numbers under a blank name, even beside a column of names.
+    numbering = [0] if table.header and naming and not table.names[0] else []
+    columns = [column for column in columns if column not in naming + numbering]
 
     # Text is dropped unasked only where it cannot be a damaged column of counts.
     start = next((column for column in columns if wordy[column] < 1), 0)
@@ -63,19 +66,18 @@ def sort_columns(table: Table, cells: Cells, options: Options, role: str) -> Col
     # Numbers that stand among the leading text columns are likely to describe the rows as well.
     block = max(np.flatnonzero(wordy[: columns[len(columns) // 2]] == 1), default=0)
     identifiers = {*ROLE_WORDS[role], *vocabulary.ROW_NAME}
+    measures = are_metadata(as_texts(table.names), role)
     doubtful = [
         table.names[column]
         for column in columns
-        if column < block
-        or table.keys[column] in identifiers
-        or is_metadata(table.names[column], role)
+        if column < block or table.keys[column] in identifiers or measures[column]
     ]
     return Columns(naming, columns, doubtful)
 
 
 def _share_of_words(cells: Cells, presence: bool) -> Floats:
     """For each column, the share of its filled cells that are not numbers."""
-    words = np.isnan(parse_numbers(cells.values))
+    words = matches(cells.values, r"[^0-9eE.,+' ’-]|^[^0-9]*$|[0-9]-")
     words[BLANK] = False
     if presence:
         words &= ~cells.among(
@@ -104,6 +106,8 @@ def _naming(table: Table, cells: Cells, columns: list[int], wordy: Floats, role:
 
 
 def _numbers_are_names(table: Table, cells: Cells, first: int, wordy: Floats, role: str) -> bool:
+    if table.is_frame:
+        return False
     texts, name = cells.texts(first), quoted(table.names[first])
     telling = len(set(texts)) == len(texts) >= TELLING_ROWS
     if telling and texts in ([str(row + start) for row in range(len(texts))] for start in (0, 1)):
@@ -111,7 +115,9 @@ def _numbers_are_names(table: Table, cells: Cells, first: int, wordy: Floats, ro
         return True
     after_names = any(wordy[:first] > 0.5) or set(table.keys[:first]) & set(vocabulary.IDENTIFIER)
     like_counts = {"", "0", "0.0"} & set(texts) and not telling
-    if not table.header or after_names or like_counts or is_metadata(table.names[first], role):
+    measure = are_metadata(as_texts([table.names[first]]), role)[0]
+    total = re.match(vocabulary.TOTAL, table.names[first])
+    if not table.header or after_names or like_counts or measure or total:
         return False
     raise UndecidedError(
         f"{table.source}: the numbers in the first column, {name}, may be names or counts; set "
@@ -130,7 +136,7 @@ def _check_header(table: Table, naming: list[int], columns: list[int]) -> None:
     numbers = parse_numbers(pa.array(names))
     serial = len(names) >= TELLING_ROWS and (np.diff(numbers) > 0).all()
     years = ((numbers >= 1900) & (numbers <= 2100)).all()
-    if not (corner or serial or years or table.header_is_certain):
+    if not (corner or serial or years or table.is_frame):
         raise UndecidedError(
             f"{table.source}, row {table.top.start}: the header looks like counts; set "
             "`header: false`, or if these are names, call the first column 'site' or 'species'",

@@ -1,23 +1,23 @@
 """Telling a matrix's numeric metadata, such as year or elevation, from its counts."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from gibbs.data import vocabulary
+from gibbs.data.cells import matches
 from gibbs.data.options import Options, UndecidedError
 from gibbs.data.wording import listed, quoted
 
-WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z][a-z])")
 
-
-def is_metadata(name: str, of: str = "site") -> bool:
-    """Whether the name is that of something measured of a site, or of a species."""
-    pattern = vocabulary.SITE_METADATA if of == "site" else vocabulary.SPECIES_METADATA
-    words = WORD_BREAK.sub(" ", name).strip().lower()
-    return bool(pattern.search(words))
+def are_metadata(names: pa.Array, of: str = "site") -> NDArray[np.bool_]:
+    """Whether each name is that of something measured of a site, or of a species."""
+    words = pc.replace_substring_regex(names, r"([a-z])([A-Z][a-z])|[^\pL0-9]+", r"\1 \2")
+    return matches(words, vocabulary.SITE_METADATA if of == "site" else vocabulary.SPECIES_METADATA)
 
 
 def refuse_metadata(source: str, names: Iterable[str], options: Options) -> None:
@@ -33,34 +33,26 @@ def refuse_metadata(source: str, names: Iterable[str], options: Options) -> None
         )
 
 
-def suspects(matrix: csr_array, names: list[str]) -> list[str]:
+def suspects(matrix: csr_array, names: pa.Array) -> list[str]:
     """The rows of a species-by-site matrix that are more likely metadata than species."""
     sites = matrix.shape[1]
     if sites == 1:
         return []
-    full = np.flatnonzero(np.diff(matrix.indptr) == sites)
-    values = matrix[full]
-    years = (
-        (values.min(axis=1).toarray() >= 1900) & (values.max(axis=1).toarray() <= 2100)
-        if len(full)
-        else []
-    )
-    # In a deep sample, or at two sites, counts fall in that range by chance.
-    telling = sites > 2 and (matrix.data >= 500).sum() < 2 * sites
-    hints = (*vocabulary.MAYBE_METADATA, *vocabulary.SITE)
-    return [name for name in names if is_metadata(name)] + [
-        names[row]
-        for row, year in zip(full, years, strict=True)
-        if (year and telling) or vocabulary.key(names[row]) in hints
-    ]
+    full = np.diff(matrix.indptr) == sites
+    coded = matches(names, f"(?i)^({'|'.join(vocabulary.MAYBE_METADATA)})$")
+    years = np.zeros(len(names), bool)
+    # In a deep sample, or at two sites, counts fall in the range of years by chance.
+    if sites > 2 and (matrix.data >= 500).sum() < 2 * sites:
+        years = ((matrix >= 1900) > (matrix > 2100)).sum(axis=1) == sites
+    return names.filter(are_metadata(names) | (full & coded) | years).to_pylist()
 
 
-def outsized(matrix: csr_array, names: list[str]) -> list[str]:
+def outsized(matrix: csr_array, names: pa.Array) -> list[str]:
     """A note on the species, if any, whose every count is above all the other species' counts."""
     if min(matrix.shape) < 2 or not matrix.nnz:
         return []
     peaks = matrix.max(axis=1).toarray()
-    first, second = np.argsort(-peaks)[:2]
+    first, second = np.argpartition(-peaks, 1)[:2]
     if matrix[[first]].toarray().min() <= 2 * peaks[second]:
         return []
     return [

@@ -1,9 +1,8 @@
 """mothur's .shared files: label, group, number of OTUs, then the counts."""
 
 import numpy as np
-import pyarrow as pa
 
-from gibbs.data.cells import BLANK, parse_numbers
+from gibbs.data.cells import BLANK, as_texts, parse_numbers
 from gibbs.data.options import Options, UndecidedError
 from gibbs.data.readers.matrix import sparse_counts
 from gibbs.data.readers.part import Counts, Part
@@ -32,7 +31,7 @@ def read_mothur(table: Table, options: Options) -> Part:
             wrong[0], 2, f"differs from the row's {found[wrong[0]]} counts; export it again"
         )
     matrix = sparse_counts(otus, options.presence)
-    counts = Counts(matrix, cells.texts(1), pa.array(otus.names, pa.large_string()))
+    counts = Counts(matrix, cells.texts(1), as_texts(otus.names))
     return Part(f"a mothur shared file, at label {quoted(label)}", counts, table.notes)
 
 
@@ -41,7 +40,7 @@ def _choose(source: str, labels: list[str], wanted: str | None) -> str:
         return wanted or labels[0]
     # YAML reads an unquoted 0.10 as 0.1.
     for label in labels:
-        if wanted and np.equal(*parse_numbers(pa.array([label, wanted]))):
+        if wanted and np.equal(*parse_numbers(as_texts([label, wanted]))):
             return label
     problem = f"has no label {quoted(wanted)}" if wanted else "stacks several distance labels"
     message = f"{source}: {problem}; set `label` to one of {listed(labels, 20)}"

@@ -13,11 +13,13 @@ class Counts:
     """One file's int64 counts, sites by species, under the names as found.
 
     `sites` is None for a file that is one unnamed site. A blank species has no name.
+    `distinct` promises that no species is listed twice, which saves a search.
     """
 
     matrix: csr_array
     sites: list[str] | None
     species: pa.Array
+    distinct: bool = False
 
 
 @dataclass(frozen=True, eq=False)

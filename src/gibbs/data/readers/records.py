@@ -5,18 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.sparse import coo_array
 
 from gibbs.data import vocabulary
-from gibbs.data.cells import BLANK, Cells, matches
+from gibbs.data.cells import BLANK, Cells, as_texts, matches
 from gibbs.data.limits import MAX_SITES, check_limit
 from gibbs.data.options import ROLES, Options, UndecidedError
-from gibbs.data.readers.metadata import is_metadata
+from gibbs.data.readers.metadata import are_metadata
 from gibbs.data.readers.part import Counts, Part
 from gibbs.data.table import Table
 from gibbs.data.wording import counted, listed, quoted
-from gibbs.numerics.arrays import MAX_COUNT, Ints
+from gibbs.numerics.arrays import MAX_COUNT
 
 
 class Roles(NamedTuple):
@@ -92,8 +91,9 @@ def find_roles(table: Table, options: Options) -> Roles:
 
 def _check_no_counts(table: Table, roles: Roles, options: Options) -> None:
     known = roles.site + roles.species + table.find(options.ignore, "ignore")
-    for column, (name, key) in enumerate(zip(table.names, table.keys, strict=True)):
-        other = is_metadata(name) or not key or key.endswith("id")
+    measures = are_metadata(as_texts(table.names))
+    for column, key in enumerate(table.keys):
+        other = measures[column] or key in ("", *vocabulary.IDENTIFIER) or key.endswith("id")
         if column not in known and not other and table.looks_numeric(column):
             raise _unclear_count(table, column)
 
@@ -139,7 +139,7 @@ def count_records(table: Table, roles: Roles, presence: bool) -> Counts:
     weights = np.ones(len(cells.rows), np.int64)
     unnamed = cells.among(vocabulary.NO_NAME)[cells.codes[:, species.start]]
     if roles.count:
-        weights[~unnamed] = cells.take(~unnamed, [-1]).counts(presence)[:, 0]
+        weights[~unnamed] = cells.take(~unnamed, slice(-1, None)).counts(presence)[:, 0]
         if blanks := np.count_nonzero(~unnamed & (cells.codes[:, -1] == BLANK)):
             notes.append(f"Read {counted(blanks, 'blank count')} as 0.")
     if unnamed.any():
@@ -164,21 +164,23 @@ def count_records(table: Table, roles: Roles, presence: bool) -> Counts:
         rows[placed], names = _identify(cells.take(placed, site))
         check_limit(table.source, len(names), MAX_SITES, "sites", "check `columns`")
         sites = names.to_pylist()
-    columns, names = _identify(cells.take(keep, species))
+    columns, names = _identify(cells.take(keep, species).take(columns=np.argsort(roles.species)))
     shape = (1 if sites is None else len(sites), len(names))
-    return Counts(coo_array((weights[keep], (rows[keep], columns)), shape).tocsr(), sites, names)
+    matrix = coo_array((weights[keep], (rows[keep], columns)), shape).tocsr()
+    return Counts(matrix, sites, names, distinct=len(roles.species) == 1)
 
 
-def _identify(cells: Cells) -> tuple[Ints, pa.Array]:
+def _identify(cells: Cells) -> tuple[np.ndarray, pa.Array]:
     """Number the distinct rows in order of appearance, and join each one's cells as its name."""
-    numbers = np.zeros(len(cells.rows), np.int64)
-    for codes in cells.codes.T:
-        joint = numbers * np.int64(len(cells.values)) + codes
-        numbers = pa.array(joint).dictionary_encode().indices.to_numpy()
-    examples = np.zeros(numbers.max(initial=-1) + 1, np.int64)
-    examples[numbers] = np.arange(len(numbers))
-    parts = [cells.values.take(codes[examples]) for codes in cells.codes.T]
-    if len(parts) == 1:
-        return numbers, parts[0]
-    names = pc.binary_join_element_wise(*parts, pa.scalar(" ", cells.values.type))
-    return numbers, pc.utf8_trim_whitespace(names)
+    keys, size = cells.codes[:, 0], len(cells.codes)
+    for codes in cells.codes.T[1:]:
+        joint = keys * np.int64(len(cells.values)) + codes
+        keys = pa.array(joint).dictionary_encode().indices.to_numpy()
+    first = np.full(int(keys.max(initial=0)) + 1, size, np.int32)
+    np.minimum.at(first, keys, np.arange(size, dtype=np.int32))
+    examples = np.sort(first[first < size])
+    first[keys[examples]] = np.arange(len(examples))
+    numbers = first[keys]
+    leads = np.zeros(size, bool)
+    leads[examples] = True
+    return numbers, cells.take(leads).joined(range(len(cells.names)))

@@ -10,25 +10,25 @@ from gibbs.data.cells import matches
 from gibbs.data.wording import listed, quoted
 
 
-def named_totals(names: list[str], line: str, notes: list[str]) -> NDArray[np.bool_]:
+def named_totals(names: pa.Array, line: str, notes: list[str]) -> NDArray[np.bool_]:
     """Which of the rows or columns are called totals."""
-    found = matches(pa.array(names, pa.string()), vocabulary.TOTAL) & (len(names) > 1)
+    found = matches(names, vocabulary.TOTAL) & (len(names) > 1)
     if found.any():
-        totals = listed(names[place] for place in np.flatnonzero(found))
+        totals = listed(names.filter(found))
         notes.append(f"Left out the totals {line}{'s' * bool(found.sum() > 1)} {totals}.")
     return found
 
 
 def without_summed_row(
-    matrix: csr_array, names: list[str], line: str, notes: list[str]
-) -> tuple[csr_array, list[str]]:
+    matrix: csr_array, names: pa.Array, line: str, notes: list[str]
+) -> tuple[csr_array, pa.Array]:
     """Drop a first or last row that is the sum of the others, unless that may be chance."""
     sums = matrix.sum(axis=0)
     for place in (len(names) - 1, 0) if len(names) > 2 else ():
         row = matrix[[place]].toarray()[0]
         if not row.any() or (2 * row != sums).any():
             continue
-        name = names[place]
+        name = names[place].as_py()
         # Each column where two or more counts add up to the row's is evidence.
         evidence = (np.bincount(matrix.indices, minlength=len(row)) > 2) @ np.log2(row + 1)
         hinted = not name or vocabulary.key(name) in vocabulary.MAYBE_TOTAL
@@ -36,7 +36,7 @@ def without_summed_row(
         if hinted or (evidence > 16 and len(names) > 3 and np.count_nonzero(row) > 1):
             notes.append(f"Left out the {called}, which is the total of the others.")
             keep = np.arange(len(names)) != place
-            return matrix[keep], names[:place] + names[place + 1 :]
+            return matrix[keep], names.filter(keep)
         if evidence > 4:
             notes.append(
                 f"The {called} equals the sum of the others and was kept; if it is a total, "
