@@ -69,7 +69,12 @@ def check_settings(
     aim: str = "new-species",
     species: str | None = None,
 ) -> Question:
-    """Check the settings of `advice_tables` without a fit; raise ValueError if one is bad."""
+    """Check the advice's settings without a fit; raise ValueError if one is bad.
+
+    `batch` is a number of individuals, a list of past batch sizes, either of those by site, or
+    "random" for a batch like the sites' totals. `costs` are for one batch, in the budget's unit,
+    and are 1 by default. `aim` is "new-species", "new-to-site", or "named-species" with `species`.
+    """
     extra = (candidates,) if isinstance(candidates, str) else tuple(map(str, candidates))
     if POOLED in extra or len(set(extra)) < len(extra):
         raise ValueError(f"candidates must differ from each other and from {POOLED!r}")

@@ -1,13 +1,13 @@
 """The advice as tidy tables."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gibbs.bandit.advice import laws
-from gibbs.bandit.advice.batches import BatchSetting
 from gibbs.bandit.advice.outlook import DRAWS, Outlook, fit_outlook
 from gibbs.bandit.advice.plan import split_budget
 from gibbs.bandit.advice.screening import cautions, screen
@@ -112,40 +112,21 @@ def _diagnostics(question: Question, mixing: chains.Mixing) -> dict[str, object]
 
 
 def advice_tables(
-    survey: Survey,
-    *,
-    batch: BatchSetting = None,
-    budget: float | None = None,
-    costs: Mapping[str, float] | float | None = None,
-    candidates: Sequence[str] = (),
-    aim: str = "new-species",
-    species: str | None = None,
-    threads: int = 1,
-    rng: Seed = None,
+    survey: Survey, *, threads: int = 1, rng: Seed = None, **settings: Any
 ) -> dict[str, pd.DataFrame]:
     """Rank the sites for the next batch, and split the budget if there is one.
 
-    `batch` is a number of individuals, a list of past batch sizes, either of those by site, or
-    "random" for a batch like the sites' totals. `costs` are for one batch, in the budget's unit,
-    and are 1 by default. `aim` is "new-species", "new-to-site", or "named-species" with `species`.
-    Returns the tables of `COLUMNS`. Where there is no sound answer, `note` says why.
+    `settings` are those of `check_settings`. Returns the tables of `COLUMNS`; where there is no
+    sound answer, `note` says why.
     """
-    question = check_settings(
-        survey,
-        batch=batch,
-        budget=budget,
-        costs=costs,
-        candidates=candidates,
-        aim=aim,
-        species=species,
-    )
+    question = check_settings(survey, **settings)
     threads, generator = as_count(threads, "threads", minimum=1), np.random.default_rng(rng)
     ranking: dict[str, object] = {
         "site": question.sites,
         "batch": question.batches.means,
         "cost": question.costs,
         "individuals": question.counts.sum(axis=1),
-        "aim": aim,
+        "aim": question.aim,
     }
     tables = {"next_site": ranking}
     screening = screen(question, survey.presence)
@@ -158,7 +139,7 @@ def advice_tables(
     if obstacle:
         ranking["note"] = obstacle
         if question.budget is not None:
-            tables["next_site_plan"] = {"site": [POOLED], "aim": aim, "note": obstacle}
+            tables["next_site_plan"] = {"site": [POOLED], "aim": question.aim, "note": obstacle}
     else:
         ratios = question.batches.draw_ratios(DRAWS, generator)
         caution = partial(cautions, question, screening)
