@@ -82,7 +82,7 @@ def large_files(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def indices(survey: Survey) -> object:
-    return [(shannon(sample), simpson(sample)) for sample in map(survey.sample, survey.sites)]
+    return shannon(survey), simpson(survey)
 
 
 def scikit_bio_seconds(survey: Survey, pairs: bool) -> float:

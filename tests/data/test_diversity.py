@@ -4,6 +4,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import entropy
 
+from gibbs.data import diversity
 from gibbs.data.diversity import shannon, simpson, sorensen
 from gibbs.data.sample import Sample
 from gibbs.data.survey import Survey
@@ -19,9 +20,14 @@ def test_indices_match_their_definitions(abundances):
     sample, shares = Sample.from_abundances(abundances), np.divide(abundances, sum(abundances))
     assert shannon(sample) == pytest.approx(entropy(shares))
     assert simpson(sample) == pytest.approx(1 - shares @ shares)
+    survey = survey_of(np.outer([0, 1, 3, 0], abundances))
+    for index in (shannon, simpson):
+        assert index(survey) == pytest.approx([0, index(sample), index(sample), 0])
 
 
-def test_sorensen_is_one_less_dice_for_rare_and_common_species():
+@pytest.mark.parametrize("block", [2**24, 5000])
+def test_sorensen_is_one_less_dice_for_rare_and_common_species(monkeypatch, block):
+    monkeypatch.setattr(diversity, "BLOCK_CELLS", block)
     counts = np.random.default_rng(1).poisson(np.geomspace(3, 0.002, 500), (120, 500))
     assert sorensen(survey_of(counts)) == pytest.approx(1 - squareform(pdist(counts > 0, "dice")))
 

@@ -47,6 +47,8 @@ def test_bare_numbers_do_not_state_a_layout(read, content):
         ("1,3\n2,1\n1,4\n", "frequencies", "row 3.*listed twice"),
         ("NaN,3\n2,1\n", "frequencies", "row 1.*not a number"),
         ("1,3,4\n2,1,5\n", "frequencies", "two columns"),
+        ("species,count\n1,20\n2,3\n", "frequencies", "layout: abundances"),
+        ("frequency,species\n1,20\n2,3\n", "abundances", "states its layout"),
         ("1,0\n", "frequencies", "no individuals"),
         ("NA\n2\n3\n", "abundances", "row 1.*not a number"),
         ("oak,NA\nelm,2\nash,3\n", "abundances", "row 1.*not a number"),

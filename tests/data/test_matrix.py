@@ -81,7 +81,7 @@ def test_other_metadata_is_noticed_by_its_place_or_size(read):
     with pytest.raises(ValueError, match="'canopy' may be metadata"):
         read(table, **WIDE)
     notes = read(with_column("Höhe", [310, 420, 515, 600]), **WIDE).notes
-    assert any("'Höhe' is far above" in note for note in notes)
+    assert any("'Höhe' far outnumbered" in note for note in notes)
 
 
 def test_a_species_with_a_metadata_name_can_be_kept(read):
@@ -176,3 +176,23 @@ def test_bad_groups(read, groups, problem):
 
 def test_row_numbers_beside_a_site_column_are_no_species(read):
     assert totals(read('"","site","a","b"\n"1","x",1,2\n"2","y",3,0\n', **WIDE)) == (6, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("table", "problem"),
+    [
+        ("Ort,a,b,c\nA,x,,z\nB,1,2,3\nC,3,1,1\n", "row 2, column 'a': 'x'"),
+        ("site,a,b\nx,NA,2\ny,NA,1\n", "row 2, column 'a': 'NA'"),
+        ("site,a,b\nx,2,2\ny,4,4\nMean,3,3\n", "'Mean' may be metadata"),
+        ("site,x,y,a\np,6257,10115,1\nq,6258,10116,3\n", "'y', 'x' may be metadata"),
+        (",oak,oak\n,1,2\nx,5,3\ny,0,4\n", "second header row"),
+        ("site,species,count\nx,oak,2\ny,elm,3\n", "layout: long"),
+    ],
+)
+def test_tables_that_would_be_misread_are_refused(read, table, problem):
+    with pytest.raises(ValueError, match=problem):
+        read(table, **WIDE)
+
+
+def test_sites_that_all_add_up_to_100_are_reported(read):
+    assert any("percentages" in note for note in read("site,a,b\nx,50,50\ny,10,90\n", **WIDE).notes)

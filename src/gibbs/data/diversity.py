@@ -1,5 +1,8 @@
 """Descriptive indices of diversity and similarity, as in section 5.5 of the thesis."""
 
+from collections.abc import Callable
+from typing import overload
+
 import numpy as np
 
 from gibbs.data.limits import MAX_COMPARED_SITES
@@ -7,17 +10,40 @@ from gibbs.data.sample import Sample
 from gibbs.data.survey import Survey
 from gibbs.numerics.arrays import Floats
 
-
-def shannon(sample: Sample) -> float:
-    """Shannon's index, -Σ p log p, of the observed proportions p, in nats."""
-    shares = sample.frequencies / sample.individuals
-    return float(sample.counts @ (shares * np.log(1 / shares)))
+# Up to here, sums of zeros and ones are exact in single precision.
+BLOCK_CELLS = 2**24
 
 
-def simpson(sample: Sample) -> float:
-    """Simpson's index, 1 - Σ p², of the observed proportions p."""
-    shares = sample.frequencies / sample.individuals
-    return float(sample.counts @ (shares * (1 - shares)))
+@overload
+def shannon(data: Sample) -> float: ...
+@overload
+def shannon(data: Survey) -> Floats: ...
+def shannon(data: Sample | Survey) -> float | Floats:
+    """Shannon's index, -Σ p log p, in nats, of a sample or of each site; 0 at an empty site."""
+    return _sum_over_species(data, lambda shares: shares * np.log(1 / shares))
+
+
+@overload
+def simpson(data: Sample) -> float: ...
+@overload
+def simpson(data: Survey) -> Floats: ...
+def simpson(data: Sample | Survey) -> float | Floats:
+    """Simpson's index, 1 - Σ p², of a sample or of each site; 0 at an empty site."""
+    return _sum_over_species(data, lambda shares: shares * (1 - shares))
+
+
+def _sum_over_species(data: Sample | Survey, term: Callable[[Floats], Floats]) -> float | Floats:
+    """Σ term(p) over the observed proportions p."""
+    if isinstance(data, Sample):
+        return float(data.counts @ term(data.frequencies / data.individuals))
+    data.require_abundances()
+    counts, richness = data.counts.data, np.diff(data.counts.indptr)
+    occupied = richness > 0
+    starts = data.counts.indptr[:-1][occupied]
+    shares = counts / np.repeat(np.add.reduceat(counts, starts), richness[occupied])
+    sums = np.zeros(len(richness))
+    sums[occupied] = np.add.reduceat(term(shares), starts)
+    return sums
 
 
 def sorensen(survey: Survey) -> Floats:
@@ -31,18 +57,21 @@ def sorensen(survey: Survey) -> Floats:
             f"{sites:,} sites are too many to compare in pairs (the limit is "
             f"{MAX_COMPARED_SITES:,}); pool them with `groups`"
         )
-    present = (survey.counts > 0).astype(np.float32)
-    spread = np.bincount(present.indices, minlength=present.shape[1])
-    # A dense product is quicker for widespread species, and a sparse one for the rest.
-    widespread = spread > sites / 40
-    local = present[:, np.flatnonzero(~widespread)].astype(np.float64)
-    shared = (local @ local.T).toarray()
-    common = present[:, np.flatnonzero(widespread)].tocsc()
-    step = 2**24 // sites
-    for start in range(0, common.shape[1], step):
-        block = common[:, start : start + step].toarray()
-        shared += block @ block.T
+    present = survey.counts > 0
     richness = np.diff(present.indptr)
+    shared = np.zeros((sites, sites))
+    if sites * present.shape[1] > BLOCK_CELLS:
+        # A dense product is quicker for widespread species, and a sparse one for the rest.
+        local = np.bincount(present.indices, minlength=present.shape[1]) < sites / 40
+        rare = present[:, np.flatnonzero(local)].astype(np.float64)
+        shared += (rare @ rare.T).toarray()
+        common, step = present[:, np.flatnonzero(~local)].tocsc(), BLOCK_CELLS // sites
+        blocks = [common[:, start : start + step] for start in range(0, common.shape[1], step)]
+    else:
+        blocks = [present]
+    for block in blocks:
+        dense = block.toarray().astype(np.float32)
+        shared += dense @ dense.T
     shared /= np.maximum(np.add.outer(richness, richness), 1) / 2
     np.fill_diagonal(shared, 1)
     return shared

@@ -53,7 +53,7 @@ def find_top(rows: list[list[str]], header: bool) -> Top:
             (filled == 1 and reach - indent > 2)
             or (filled == 1 and reach - indent == 2 and not header and not _has_number(row))
             or (header and _reach(row) < reach - 1)
-            or (header and names_below and _is_title(row, below))
+            or (header and names_below and _is_title(row, below, width))
         ):
             continue
         if not header:
@@ -87,11 +87,14 @@ def _fits(comment: list[str], reach: int, width: int) -> bool:
     return 1 < reach <= _reach(comment) <= width and (comment[0] != "#" or reach > 2)
 
 
-def _is_title(row: list[str], below: list[str]) -> bool:
+def _is_title(row: list[str], below: list[str], width: int) -> bool:
     """Whether the row below is the better header."""
     if _names_its_rows(row) and not _names_its_rows(below):
         return False
     names = [cell for cell in below if cell]
     return len(set(names)) == len(names) and (
-        sum(map(bool, row)) != len(names) or _names_its_rows(below) or row[0].endswith(":")
+        sum(map(bool, row)) < len(names)
+        or _reach(row) > width
+        or _names_its_rows(below)
+        or row[0].endswith(":")
     )

@@ -111,7 +111,8 @@ def _place_sites(
     tables_with = Counter(site for table in tables for site in set(table.sites or ()))
     clash = max(tables_with.values(), default=0) > 1
     sites: list[str] = []
-    rows, given = [], {}
+    rows: list[int] = []
+    given: dict[str, tuple[Entry, int]] = {}
     for entry, label, table in zip(entries, labels, tables, strict=True):
         names = table.sites or [label]
         if clash or entry.site:

@@ -35,7 +35,7 @@ class Survey:
 
     def sample(self, site: str) -> Sample:
         """One site's sample."""
-        self._require_abundances()
+        self.require_abundances()
         if site not in self._rows:
             raise ValueError(f"there is no site {quoted(site)}; there are {listed(self.sites)}")
         start, stop = self.counts.indptr[self._rows[site] : self._rows[site] + 2]
@@ -43,7 +43,7 @@ class Survey:
 
     def pooled(self) -> Sample:
         """All sites as one sample."""
-        self._require_abundances()
+        self.require_abundances()
         return Sample.from_abundances(self.counts.sum(axis=0))
 
     def grouped(self, patterns: Mapping[str, str]) -> "Survey":
@@ -78,6 +78,6 @@ class Survey:
                 f"{quoted(pattern)} in `groups` is no valid pattern: {error}"
             ) from None
 
-    def _require_abundances(self) -> None:
+    def require_abundances(self) -> None:
         if self.presence:
             raise ValueError("presence/absence data hold no counts of individuals")

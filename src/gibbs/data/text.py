@@ -116,7 +116,7 @@ class TextFile:
 
 def _rest_of_quote(text: IO[str]) -> str:
     """The further lines of a quoted cell; a lone quote, such as an inch mark, has no end."""
-    lines = []
+    lines: list[str] = []
     while len(lines) < 100 and (line := text.readline(MAX_LINE_CHARACTERS)):
         lines.append(line)
         if line.count('"') % 2:

@@ -83,6 +83,11 @@ SITE_METADATA = _measure(
     "|soil ph|water ph|(elevation|altitude|latitude|longitude|temperature|salinity|rainfall"
     "|precipitation).*"
 )
+# Summaries that are written below or beside a table.
+SUMMARY = (
+    r"(?i)^(mean|average|median|(species |taxon )?richness"
+    r"|(number|no\.?|n|#) (of )?(species|taxa|individuals|sites|samples))$"
+)
 # These too might be a species' code, so they count only in a column with no zero.
 MAYBE_METADATA = _words(
     "ph lat lon long lng elev alt temp yr rep block id site plot utmx utmy visit"
@@ -90,5 +95,5 @@ MAYBE_METADATA = _words(
 DESCRIPTION = _words(
     "taxonomy consensuslineage lineage domain kingdom phylum class order family genus species "
     "sequence commonname author authority guild habitat notes note comment comments remarks "
-    "observer"
+    "observer taxon rank1 rank2 rank3 rank4 rank5 rank6 rank7"
 )

@@ -41,7 +41,10 @@ def read_table(table: Table, options: Options) -> Part:
         _check_layout(table.source, options, "species-by-site", "biom", "abundances", "long")
         if options.layout == "biom":
             options = replace(options, layout=None)
-    layout = options.layout or stated_layout(table, options)
+    stated = stated_layout(table, options)
+    if stated == "frequencies" and table.keys[0] in vocabulary.TIMES_SEEN and not options.columns:
+        _check_layout(table.source, options, "frequencies")
+    layout = options.layout or stated
     if layout is None:
         raise UndecidedError(
             f"{table.source}: the table does not state its layout; "

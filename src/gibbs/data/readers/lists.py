@@ -38,7 +38,13 @@ def read_frequencies(table: Table, options: Options) -> Part:
             f"{table.source}: frequency counts need two columns, times seen and number of species, "
             f"but there are {listed(table.names[place] for place in columns)}; use `ignore`"
         )
-    if table.keys[columns[0]] in (*vocabulary.SPECIES, *vocabulary.HOW_MANY):
+    first, second = (table.keys[column] for column in columns)
+    if first in vocabulary.SPECIES and second not in vocabulary.TIMES_SEEN:
+        raise ValueError(
+            f"{table.source}: starts with a column of species; for one count a species, set "
+            "`layout: abundances`, or else call the other column 'frequency'"
+        )
+    if first in (*vocabulary.SPECIES, *vocabulary.HOW_MANY):
         columns.reverse()
     cells = table.cells(columns)
     totals = matches(cells.values, vocabulary.TOTAL)[cells.codes].any(axis=1)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array, vstack
 
 from gibbs.data import vocabulary
-from gibbs.data.cells import BLANK, Cells, as_texts
+from gibbs.data.cells import BLANK, Cells, as_texts, matches
 from gibbs.data.options import Options
 from gibbs.data.readers.matrix_columns import sort_columns
 from gibbs.data.readers.metadata import outsized, refuse_metadata, suspects
@@ -49,6 +49,8 @@ def read_matrix(table: Table, options: Options) -> Part:
     if not cells.codes.size:
         raise ValueError(f"{table.source}: holds no counts but totals; check `layout` and `ignore`")
 
+    if table.header and len(set(cells.names)) < len(cells.names) and not labels[0].as_py():
+        cells.refuse(0, 0, "seems to be in a second header row; join the two rows into one")
     left = set(cells.names)
     refuse_metadata(table.source, (name for name in columns.doubtful if name in left), options)
     cells, labels = _without_footnotes(cells, labels, notes)
@@ -82,8 +84,19 @@ def tidy_matrix(
         by_species, sites, species = flipped, rows, columns
     else:
         by_species, sites, species = flipped.T.tocsr(), columns, rows
-    refuse_metadata(source, suspects(by_species, species), options)
-    notes += outsized(by_species, species)
+    large = outsized(by_species, species)
+    coordinates = [name for name in large if vocabulary.key(name) in ("x", "y", "z")]
+    summaries = sites.filter(matches(sites, vocabulary.SUMMARY)).to_pylist()
+    refuse_metadata(source, [*suspects(by_species, species), *coordinates, *summaries], options)
+    if large:
+        notes.append(
+            f"At every site {listed(large)} far outnumbered all else; if that is metadata and no "
+            "species, add it to `ignore`."
+        )
+    if len(sites) > 1 and (by_species.sum(axis=0) == 100).all():
+        notes.append(
+            "Every site adds up to 100; if these are percentages, the results do not hold."
+        )
     return Counts(by_species.T.tocsr(), sites.to_pylist(), species)
 
 
@@ -100,12 +113,12 @@ def _without_footnotes(cells: Cells, labels: pa.Array, notes: list[str]) -> tupl
     """Where zeros are written out, a bare last line is a note and a short row is damage."""
     if not cells.among(["0", "0.0"])[cells.used].any():
         return cells, labels
-    filled = cells.codes.any(axis=1)
+    filled = np.asarray(cells.codes.any(axis=1))
     end = len(filled) - int(filled[::-1].argmax())
     if end < len(labels) and cells.codes[:end].all():
         notes.append(f"Skipped the text below the table: {listed(labels[end:])}.")
         cells, labels = cells.take(slice(end)), labels[:end]
-    cut = cells.short & cells.codes.any(axis=1) & (cells.codes[:, -1] == BLANK)
+    cut = cells.short & filled[: len(labels)] & (cells.codes[:, -1] == BLANK)
     if cut.any():
         problem = "is missing, as the row ends early; complete the row"
         cells.refuse(int(cut.argmax()), len(cells.names) - 1, problem)

@@ -32,7 +32,7 @@ def sort_columns(table: Table, cells: Cells, options: Options, role: str) -> Col
     """`role` is what each row stands for: a site or a species."""
     ignored = {column for name in options.ignore for column in table.matching(name)}
     named = [bool(table.header and name) for name in table.names]
-    present = np.flatnonzero(cells.codes.any(axis=0) | named).tolist()
+    present = np.flatnonzero(np.logical_or(cells.codes.any(axis=0), named)).tolist()
     columns = [column for column in present if column not in ignored]
     wordy = _share_of_words(cells, options.presence)
     if role in options.columns:
@@ -50,7 +50,7 @@ def sort_columns(table: Table, cells: Cells, options: Options, role: str) -> Col
         for column in columns
         if wordy[column] == 1
         and (
-            (column < start and np.count_nonzero(cells.codes[:, column]) > 1)
+            (column < start and _holds_words(cells, column))
             or table.keys[column] in vocabulary.DESCRIPTION
         )
     ]
@@ -62,6 +62,13 @@ def sort_columns(table: Table, cells: Cells, options: Options, role: str) -> Col
     if not columns:
         raise ValueError(f"{table.source}: has no column of counts; check `layout` and `ignore`")
     _check_header(table, naming, columns)
+    other_words = ROLE_WORDS["species" if role == "site" else "site"]
+    if (
+        any(table.keys[column] in other_words for column in naming + described)
+        and any(table.keys[column] in vocabulary.COUNT for column in columns)
+        and len(columns) == 1
+    ):
+        raise ValueError(f"{table.source}: has one count a row, not a matrix; set `layout: long`")
 
     # Numbers that stand among the leading text columns are likely to describe the rows as well.
     block = max(np.flatnonzero(wordy[: columns[len(columns) // 2]] == 1), default=0)
@@ -84,6 +91,12 @@ def _share_of_words(cells: Cells, presence: bool) -> Floats:
             [form for mark in MARKS for form in (mark, mark.upper(), mark.title())]
         )
     return words[cells.codes].sum(axis=0) / np.maximum(np.count_nonzero(cells.codes, axis=0), 1)
+
+
+def _holds_words(cells: Cells, column: int) -> bool:
+    """Whether several cells hold text that does not stand in for a count."""
+    stand_ins = {"", *vocabulary.MISSING, *MARKS}
+    return sum(vocabulary.key(text) not in stand_ins for text in cells.texts(column)) > 1
 
 
 def _naming(table: Table, cells: Cells, columns: list[int], wordy: Floats, role: str) -> list[int]:

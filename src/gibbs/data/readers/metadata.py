@@ -44,18 +44,17 @@ def suspects(matrix: csr_array, names: pa.Array) -> list[str]:
     # In a deep sample, or at two sites, counts fall in the range of years by chance.
     if sites > 2 and (matrix.data >= 500).sum() < 2 * sites:
         years = ((matrix >= 1900) > (matrix > 2100)).sum(axis=1) == sites
-    return names.filter(are_metadata(names) | (full & coded) | years).to_pylist()
+    return names.filter(
+        are_metadata(names) | matches(names, vocabulary.SUMMARY) | (full & coded) | years
+    ).to_pylist()
 
 
 def outsized(matrix: csr_array, names: pa.Array) -> list[str]:
-    """A note on the species, if any, whose every count is above all the other species' counts."""
+    """The few species, if any, whose every count is far above all counts of the others."""
     if min(matrix.shape) < 2 or not matrix.nnz:
         return []
     peaks = matrix.max(axis=1).toarray()
-    first, second = np.argpartition(-peaks, 1)[:2]
-    if matrix[[first]].toarray().min() <= 2 * peaks[second]:
-        return []
-    return [
-        f"{quoted(names[first])} is far above every other species at every site and was read as "
-        "a species; if it is not one, add it to `ignore`."
-    ]
+    top = np.argsort(-peaks)[:5]
+    lows = np.minimum.accumulate(matrix[top].toarray().min(axis=1))
+    gaps = np.flatnonzero(lows[:-1] > np.maximum(2 * peaks[top[1:]], 20))
+    return names.take(top[: gaps.max(initial=-1) + 1]).to_pylist()

@@ -1,7 +1,7 @@
 """Long tables, with a count in each row or one row an individual, and clonotype tables."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -18,12 +18,14 @@ from gibbs.data.wording import counted, listed, quoted
 from gibbs.numerics.arrays import MAX_COUNT
 
 
-class Roles(NamedTuple):
-    """The columns in each role. The first of `species` must be filled for a record to count."""
+@dataclass
+class Roles:
+    """The columns in each role. A record has no name if column `species[essential]` is blank."""
 
     site: list[int]
     species: list[int]
     count: list[int]
+    essential: int = 0
 
 
 def called(table: Table, words: Sequence[str], options: Options) -> list[int]:
@@ -70,7 +72,8 @@ def find_roles(table: Table, options: Options) -> Roles:
                 "columns",
                 [{role: name} for name in choices],
             )
-    roles = Roles(**(found | given))
+    found |= given
+    roles = Roles(found["site"], found["species"], found["count"])
     if not roles.species:
         raise UndecidedError(
             f"{table.source}: cannot tell which of {listed(table.names, 12)} names the species; "
@@ -83,7 +86,8 @@ def find_roles(table: Table, options: Options) -> Roles:
             f"{table.source}: spaces separate its columns; put quotes round names with spaces"
         )
     if "species" not in given and table.keys[roles.species[0]] == "species":
-        roles.species.extend(called(table, ("genus",), options))
+        genus = called(table, ("genus",), options)
+        roles.species, roles.essential = genus + roles.species, len(genus)
     if not roles.count and not {"species", "count"} & set(options.columns):
         _check_no_counts(table, roles, options)
     return roles
@@ -115,8 +119,8 @@ def read_records(table: Table, options: Options) -> Part:
         kind = "a clonotype table"
     uses = [
         f"the {role} from {listed(table.names[column] for column in columns)}"
-        for role, columns in roles._asdict().items()
-        if columns
+        for role in ROLES
+        if (columns := getattr(roles, role))
     ]
     table.notes.append(f"Took {'; '.join(uses)}.")
     chosen = [*roles.site, *roles.species, *roles.count]
@@ -137,10 +141,10 @@ def count_records(table: Table, roles: Roles, presence: bool) -> Counts:
         notes.append(f"Left out {counted(totals.sum(), 'row')} of totals.")
         cells = cells.take(~totals)
     weights = np.ones(len(cells.rows), np.int64)
-    unnamed = cells.among(vocabulary.NO_NAME)[cells.codes[:, species.start]]
+    unnamed = cells.among(vocabulary.NO_NAME)[cells.codes[:, species.start + roles.essential]]
     if roles.count:
         weights[~unnamed] = cells.take(~unnamed, slice(-1, None)).counts(presence)[:, 0]
-        if blanks := np.count_nonzero(~unnamed & (cells.codes[:, -1] == BLANK)):
+        if blanks := (~unnamed & (cells.codes[:, -1] == BLANK)).sum():
             notes.append(f"Read {counted(blanks, 'blank count')} as 0.")
     if unnamed.any():
         notes.append(f"Left out {counted(unnamed.sum(), 'record')} with no species name.")
@@ -152,7 +156,7 @@ def count_records(table: Table, roles: Roles, presence: bool) -> Counts:
 
     keep = weights > 0
     if not keep.any() and unnamed.all():
-        name = quoted(cells.names[species.start])
+        name = quoted(cells.names[species.start + roles.essential])
         raise ValueError(f"{table.source}: column {name} names no species; check `columns`")
     rows, sites = np.zeros(len(weights), np.int32), None
     if roles.site:
@@ -164,7 +168,7 @@ def count_records(table: Table, roles: Roles, presence: bool) -> Counts:
         rows[placed], names = _identify(cells.take(placed, site))
         check_limit(table.source, len(names), MAX_SITES, "sites", "check `columns`")
         sites = names.to_pylist()
-    columns, names = _identify(cells.take(keep, species).take(columns=np.argsort(roles.species)))
+    columns, names = _identify(cells.take(keep, species))
     shape = (1 if sites is None else len(sites), len(names))
     matrix = coo_array((weights[keep], (rows[keep], columns)), shape).tocsr()
     return Counts(matrix, sites, names, distinct=len(roles.species) == 1)
