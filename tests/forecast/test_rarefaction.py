@@ -31,8 +31,9 @@ def test_a_subsample_cannot_exceed_the_sample(function):
         function(Sample.from_abundances([1, 2]), 4)
 
 
-@pytest.mark.parametrize("few_species", [0, 100], ids=["on the spectrum", "by species"])
-def test_subsamples_follow_the_enumerated_law(few_species, monkeypatch):
+@pytest.mark.parametrize(("few_species", "few_individuals"), [(0, 0), (0, 1), (0, 100), (100, 0)])
+def test_subsamples_follow_the_enumerated_law(few_species, few_individuals, monkeypatch):
+    monkeypatch.setattr(rarefaction, "_FEW_INDIVIDUALS", few_individuals)
     monkeypatch.setattr(rarefaction, "_FEW_SPECIES", few_species)
     counts, rng = [1, 1, 2, 4], np.random.default_rng(1)
     subsets = combinations(np.repeat(range(4), counts), 4)

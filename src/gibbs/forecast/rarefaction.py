@@ -13,6 +13,10 @@ from gibbs.numerics.special import log_rising_ratio
 _HYPERGEOMETRIC_LIMIT = 10**9
 # Up to this many species, drawing each one's count is quicker than working on the spectrum.
 _FEW_SPECIES = 5000
+_FEW_INDIVIDUALS = 50_000
+
+# Classes of species after a draw: the class each came from, its individuals drawn, its species.
+Classes = tuple[Ints, Ints, Ints]
 
 
 def rarefy(sample: Sample, sizes: ArrayLike) -> Floats:
@@ -24,7 +28,8 @@ def rarefy(sample: Sample, sizes: ArrayLike) -> Floats:
     if (drawn > n).any():
         raise ValueError(f"a subsample cannot exceed the sample's {n} individuals")
     expected = np.empty(drawn.shape)
-    for index, size in np.ndenumerate(drawn):
+    for index in np.ndindex(drawn.shape):
+        size = int(drawn[index])
         # The others are missed with probability below exp(-40), or cannot be missed.
         rare = sample.frequencies <= min(n - size, 40 * n / max(size, 1))
         frequencies = sample.frequencies[rare]
@@ -43,25 +48,38 @@ def subsample(sample: Sample, size: int, rng: Seed = None) -> Sample:
         return Sample.from_abundances(
             generator.multivariate_hypergeometric(sample.abundances(), size)
         )
-    # Keeping each individual by a coin's toss gives a uniform subset of a random size. Toss again
-    # among those kept or those left, each time for the surplus or the lack, until the size is met.
+    # Keeping each individual by a coin's toss gives a uniform subset of a random size. Then make up
+    # the lack from those left, or return the surplus, by more tosses or one by one.
     kept, left, counts = np.zeros_like(sample.frequencies), sample.frequencies, sample.counts
     while (lack := size - int(kept @ counts)) != 0:
         source = left if lack > 0 else kept
-        rows, moved, counts = _toss(source, counts, abs(lack) / int(source @ counts), generator)
+        move = _pick if abs(lack) <= _FEW_INDIVIDUALS else _toss
+        rows, moved, counts = move(source, counts, abs(lack), generator)
         moved *= np.sign(lack)
         kept, left = kept[rows] + moved, left[rows] - moved
-    frequencies, rows = np.unique(kept[kept > 0], return_inverse=True)
-    return Sample(frequencies, np.bincount(rows, counts[kept > 0]).astype(np.int64))
+    present = (kept > 0) & (counts > 0)
+    frequencies, rows = np.unique(kept[present], return_inverse=True)
+    return Sample(frequencies, np.bincount(rows, counts[present]).astype(np.int64))
 
 
-def _toss(
-    trials: Ints, counts: Ints, chance: float, rng: np.random.Generator
-) -> tuple[Ints, Ints, Ints]:
-    """Split each class of `counts` species by their binomial successes in `trials` tosses.
+def _pick(sizes: Ints, counts: Ints, number: int, rng: np.random.Generator) -> Classes:
+    """Pick `number` individuals from classes of `counts` species with `sizes` individuals each."""
+    ends = np.cumsum(sizes * counts)
+    places = rng.choice(ends[-1], number, replace=False)
+    rows = np.searchsorted(ends, places, side="right")
+    # Each species is named by the place of its last individual.
+    names = places + (ends[rows] - 1 - places) % sizes[rows]
+    _, first, picked = np.unique(names, return_index=True, return_counts=True)
+    return (
+        np.append(np.arange(len(sizes)), rows[first]),
+        np.append(np.zeros_like(sizes), picked),
+        np.append(counts - np.bincount(rows[first], minlength=len(sizes)), np.ones_like(picked)),
+    )
 
-    Returns the new classes: the row that each came from, its successes, and its species.
-    """
+
+def _toss(trials: Ints, counts: Ints, number: int, rng: np.random.Generator) -> Classes:
+    """As `_pick`, but each individual is taken independently, so `number` is only the mean."""
+    chance = number / int(trials @ counts)
     if chance == 1:
         return np.arange(len(trials)), trials.copy(), counts
     reach = np.ceil(7 * np.sqrt(trials * chance * (1 - chance)) + 12).astype(np.int64)

@@ -26,9 +26,10 @@ def lowest_reliable_frequency(sample: Sample) -> int:
     spectrum = np.bincount(sample.frequencies[rare], sample.counts[rare], HIGHEST_CUT + 2)
     frequencies, counts = np.arange(HIGHEST_CUT + 1), spectrum[:-1]
     below = np.cumsum(counts) - counts
-    # The slope below a community's rarest species has few species on it, and keeps climbing.
+    # The slope below a community's rarest species has few species on it, and keeps climbing. At
+    # higher frequencies such a climb is gentler than the noise, so it counts for less.
     tall = counts + spectrum[1:] >= np.minimum(2 * frequencies, _TALL)
-    level = (counts > 0) & (spectrum[1:] <= 1.5 * counts + 1)
+    level = (counts > 0) & (spectrum[1:] <= (1 + frequencies / 4) * counts + 1)
     cliffs = np.flatnonzero((frequencies > 1) & tall & level & (below <= _STRAYS * counts))
     if not len(cliffs):
         return 1

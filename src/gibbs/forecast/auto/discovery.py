@@ -139,7 +139,7 @@ class WaitingTime(Law):
         if self.probability_never:
             return math.inf
         start, *marks = (self.quantile(p) for p in (1e-6, 0.025, 0.5, 0.975, 1 - 2 * NEGLIGIBLE))
-        head = start + np.arange(8)
+        head = np.arange(8, dtype=float) + start
         total = start + float((1 - self._cdf(head)).sum())
         edges = np.log(np.unique(np.maximum([start, *marks], head[-1]) + 0.5))
         for low, high in pairwise(edges):

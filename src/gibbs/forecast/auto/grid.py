@@ -63,4 +63,4 @@ def binned_counts(sample: Sample, lowest_frequency: int) -> Floats:
     """The number of species in each bin."""
     edges = bin_edges(lowest_frequency)
     bins = np.searchsorted(edges, sample.frequencies, side="right")
-    return np.bincount(bins, sample.counts, len(edges) + 1)[1:-1]
+    return np.bincount(bins, sample.counts, len(edges) + 1)[1:-1].astype(float)

@@ -150,7 +150,7 @@ class Posterior:
         normals = _normals()
         points = np.empty_like(normals)
         log_species = np.empty((PROPOSALS, len(self.grid.steps)))
-        for shape, root in zip(used, roots, strict=True):
+        for shape, root in zip(used.tolist(), roots, strict=True):
             rows = slice(ends[shape] - sizes[shape], ends[shape])
             points[rows] = modes.points[shape] + normals[rows] @ root
             log_species[rows] = shapes.log_species(shape, points[rows])
@@ -181,7 +181,7 @@ def _gamma_draws(shape: float, coordinate: int) -> Floats:
 def _lattice() -> Floats:
     """Richtmyer's evenly spread points in the unit cube; any run of them is even too."""
     primes = [p for p in range(2, 200) if all(p % q for q in range(2, p))][: DIMENSION + 2]
-    return np.arange(1, PROPOSALS + 1)[:, None] * np.sqrt(primes) % 1
+    return np.arange(1.0, PROPOSALS + 1)[:, None] * np.sqrt(np.array(primes, dtype=float)) % 1.0
 
 
 @cache
