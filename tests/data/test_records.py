@@ -92,3 +92,9 @@ def test_clones_differ_by_sequence_or_gene(read, header):
     dataset = read(header + "\n5\t0.5\tTGT\tV1\n3\t0.3\tTGT\tV2\n2\t0.2\tTGC\tV1\n")
     assert list(dataset.pooled().abundances()) == [2, 3, 5]
     assert "clonotype" in dataset.notes[0]
+
+
+def test_paired_chains_are_one_clone(read):
+    header = "clonotype_id,frequency,proportion,cdr3s_aa,cdr3s_nt\n"
+    rows = "c1,3,0.75,TRA:CA;TRB:CS,TRA:TGT;TRB:TGC\nc2,1,0.25,TRA:CA;TRB:CT,TRA:TGT;TRB:TGA\n"
+    assert list(read(header + rows).pooled().abundances()) == [1, 3]

@@ -1,4 +1,4 @@
-"""Descriptive indices of diversity and similarity, as in section 5.5 of the thesis."""
+"""Descriptive indices of diversity and similarity, as in Tables 5.1 and 5.2 of the thesis."""
 
 from collections.abc import Callable
 from typing import overload

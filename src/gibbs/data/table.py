@@ -174,14 +174,18 @@ def open_table(path: Path, sheet: str | None, header: bool) -> Table:
 def _open_sheet(path: Path, sheet: str | None, header: bool) -> Table:
     name = workbook.find_sheet(path, sheet)
     rows = workbook.sheet_rows(path, name)
-    block = pa.array(rows, ROWS)
     source, notes = f"{path}, sheet {quoted(name)}", []
     if sheet is None and (others := workbook.sheet_names(path)[1:]):
         source += f" (`sheet` can also be {listed(others, 3)})"
         notes.append(f"Read the first sheet, {quoted(name)}, and not {listed(others)}.")
     top = next((place for place, row in enumerate(rows) if any(row)), 0)
     head = _stripped(rows[: top + HEAD_ROWS])
-    return Table(source, head, lambda: iter([block]), header, notes=notes)
+    return Table(source, head, lambda: _sheet_blocks(rows), header, notes=notes)
+
+
+def _sheet_blocks(rows: list[list[str]]) -> Iterator[pa.ListArray]:
+    step = 2**20 // len(rows[0])
+    return (pa.array(rows[start : start + step], ROWS) for start in range(0, len(rows), step))
 
 
 def _stripped(rows: Iterable[list[str]]) -> list[list[str]]:

@@ -46,7 +46,7 @@ FEATURE_TABLE = re.compile(r"#\s*(otu|asv|feature)[ _]?id|representative_sequenc
 # Clonotype tables: the count, the receptor's sequence, and the genes that also tell clones apart.
 CLONE_COUNT = _words(
     "clones clonecount uniquemoleculecount uniqueumicount readcount duplicatecount templates "
-    "counttemplatesreads countreads count reads frequency"
+    "counttemplatesreads countreads count frequency"
 )
 CLONE_SEQUENCE = _words(
     "cdr3nt nseqcdr3 junction cdr3snt rearrangement nucleotide cdr3nucleotidesequence "

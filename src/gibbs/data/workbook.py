@@ -74,9 +74,12 @@ def sheet_rows(path: Path, name: str) -> list[list[str]]:
     size = (last_row + 1) * (last_column + 1)
     check_limit(path, size, MAX_WORKBOOK_CELLS, "cells", "save the table alone as CSV")
     text = lru_cache(2**16, typed=True)(cell_text)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    for row in rows:
-        row[:] = [cell.value if type(cell) is CellError else text(cell) for cell in row]
+    # calamine yields the empty rows above a table, but not the empty columns beside it.
+    rows = [
+        [""] * (last_column + 1 - len(row))
+        + [cell.value if type(cell) is CellError else text(cell) for cell in row]
+        for row in (sheet.iter_rows(preserve_errors=True) if sheet.end else ())
+    ]
     with suppress(MergedCellsNotSupported):
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
             # A name that spans several rows belongs to each; a count does not.
