@@ -67,14 +67,15 @@ def _completeness(tables: Tables, outlook: Any) -> Iterator[str]:
         f"{'Together, the sites hold' if pooled else 'The sample holds'} "
         f"{_many(sample.individuals, 'individual')} of {number(sample.species)} species."
     )
-    interval = ""
+    interval, width = "", 1.0
     if not math.isnan(outlook.coverage_lower_95):
-        lower, upper = percent(outlook.coverage_lower_95), percent(outlook.coverage_upper_95)
-        interval = f" (95% interval {lower} to {upper})"
+        lower, upper = outlook.coverage_lower_95, outlook.coverage_upper_95
+        width = upper - lower
+        interval = f" (95% interval {percent(lower, width)} to {percent(upper, width)})"
     yield (
-        f"These species make up {percent(outlook.coverage)} of the community's individuals"
+        f"These species make up {percent(outlook.coverage, width)} of the community's individuals"
         f"{interval}, so the next individual is new with probability "
-        f"{percent(1 - outlook.coverage)}."
+        f"{percent(1 - outlook.coverage, width)}."
     )
     if len(others) > 1:
         low, high = (others.loc[at] for at in (others.coverage.idxmin(), others.coverage.idxmax()))
@@ -119,8 +120,8 @@ def _stopping(tables: Tables, outlook: Any) -> Iterator[str]:
         yield (
             f"Stop after {_many(stop.more_samples, 'more individual')}, when {reason}. They cost "
             f"{number(stop.cost)} and should find {_finds(stop)}. The expected net gain is "
-            f"{number(stop.expected_gain, digits=3)}, with a probability of "
-            f"{percent(stop.probability_of_loss)} of a loss."
+            f"{number(stop.expected_gain, digits=3)}, and the probability of a loss is "
+            f"{percent(stop.probability_of_loss)}."
         )
 
 
@@ -133,7 +134,7 @@ def _trust(tables: Tables, outlook: Any) -> Iterator[str]:
         yield (
             f"The forecast was checked on your own data up to {round(far.reach, 1):g} times the "
             f"size of the part that it was fitted to. That far ahead it missed by "
-            f"{far.error:.0%} on average, and its 95% interval held in {held} of "
+            f"{number(100 * far.error, digits=2)}% on average, and its 95% interval held in {held} of "
             f"{number(trials)} trials overall. Forecasts beyond about "
             f"{_roughly(far.reach * (far.sample_size + far.more_samples))} more individuals "
             "are unchecked."
@@ -173,10 +174,10 @@ def _next_site(tables: Tables) -> Iterator[str]:
         finds = f"holds the named species with probability {percent(best.probability_any)}"
     else:
         novelty = "new to that site" if best.aim == "new-to-site" else "that no site has shown"
-        finds = (
-            f"should hold {number(best.expected_new, digits=2)} species {novelty} "
-            f"{_range(best.lower_95, best.upper_95)}"
-        )
+        expected = f"{number(best.expected_new, digits=2)} species {novelty}"
+        finds = f"should hold {expected} {_range(best.lower_95, best.upper_95)}"
+        if best.upper_95 < 1:
+            finds = f"has a chance of {percent(best.probability_any)} of a species {novelty}"
     yield (
         f"Go to “{best.site}”: {batch} {finds}. The probability that it is the best site is "
         f"{percent(best.probability_best)}. {best.note}"

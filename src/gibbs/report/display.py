@@ -46,14 +46,13 @@ def number(value: float, decimals: int | None = None, digits: int = 4) -> str:
     return f"{value:,.{decimals}f}"
 
 
-def percent(share: float) -> str:
-    """A probability, with the digits that it takes to tell it from 0 and from 1."""
-    if share <= 0 or share >= 1:
-        return f"{share:.0%}"
+def percent(share: float, precision: float = 1) -> str:
+    """A probability, with the digits that tell it from 0, from 1, and from one `precision` away."""
     margin = 100 * min(share, 1 - share)
     if margin < 1e-6:
         return "under 0.000001%" if share < 0.5 else "over 99.999999%"
-    return f"{100 * share:.{max(1 - math.floor(math.log10(margin)), 0)}f}%"
+    step = min(margin, max(1000 * precision, 1e-6))
+    return f"{100 * share:.{max(1 - math.floor(math.log10(step)), 0)}f}%"
 
 
 def display(table: pd.DataFrame, stem: str = "", digits: int = 4) -> Display:
