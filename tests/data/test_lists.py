@@ -59,3 +59,8 @@ def test_bare_numbers_do_not_state_a_layout(read, content):
 def test_refusals(read, content, layout, problem):
     with pytest.raises(ValueError, match=problem):
         read(content, layout=layout)
+
+
+def test_ignoring_every_column_is_refused(read):
+    with pytest.raises(ValueError, match="no column of counts"):
+        read("count\n5\n", ignore=["count"])

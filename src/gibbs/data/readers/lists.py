@@ -18,11 +18,14 @@ from gibbs.data.wording import listed
 
 def filled_columns(table: Table, options: Options) -> list[int]:
     ignored = table.find(options.ignore, "ignore")
-    return [
+    columns = [
         column
         for column, name in enumerate(table.names)
         if column not in ignored and (table.preview(column) or (table.header and name))
     ]
+    if not columns:
+        raise ValueError(f"{table.source}: has no column of counts; check `ignore`")
+    return columns
 
 
 def read_frequencies(table: Table, options: Options) -> Part:
