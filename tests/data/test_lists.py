@@ -63,4 +63,4 @@ def test_refusals(read, content, layout, problem):
 
 def test_ignoring_every_column_is_refused(read):
     with pytest.raises(ValueError, match="no column of counts"):
-        read("count\n5\n", ignore=["count"])
+        read("count\n5\n", layout="abundances", ignore=["count"])
