@@ -134,8 +134,8 @@ def _trust(tables: Tables, outlook: Any) -> Iterator[str]:
         yield (
             f"The forecast was checked on your own data up to {round(far.reach, 1):g} times the "
             f"size of the part that it was fitted to. That far ahead it missed by "
-            f"{number(100 * far.error, digits=2)}% on average, and its 95% interval held in {held} of "
-            f"{number(trials)} trials overall. Forecasts beyond about "
+            f"{number(100 * far.error, digits=2)}% on average, and its 95% interval held in "
+            f"{held} of {number(trials)} trials overall. Forecasts beyond about "
             f"{_roughly(far.reach * (far.sample_size + far.more_samples))} more individuals "
             "are unchecked."
         )

@@ -62,9 +62,7 @@ def _contests(folder: Path, outline: Mapping[str, Any]) -> Section:
         )
     ]
     for scenario, stem in outline["contest_figures"].items():
-        caption = (
-            f"The scenario {scenario}: mean new species and expected regret, with 95% bands."
-        )
+        caption = f"The scenario {scenario}: mean new species and expected regret, with 95% bands."
         rows = summary[summary.scenario == scenario].drop(columns=["scenario", "runs"])
         blocks += [Heading(scenario), *_figure(folder, stem, caption)]
         caption = (

@@ -32,6 +32,7 @@ def _draw_finds(axes: Axes, table: pd.DataFrame, label: str) -> None:
         shown = (table["individuals"].to_numpy() > 0) == sampled
         means = table["expected_new"].to_numpy()[shown]
         axes.scatter(means, rows[shown], s=22, fc=face, ec=COLOURS[0], zorder=3)
+    axes.locator_params(axis="x", nbins=5)
     axes.set_xlabel(f"{label}\n(mean and 95% interval)")
 
 
