@@ -6,14 +6,10 @@ new species at the rate g_i = (b)_{i-1} / (a + b)_{i-1}, as a share of the first
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import digamma
 
 from gibbs.features.incidence import Incidence
 from gibbs.numerics.arrays import Floats
-from gibbs.numerics.special import log_rising, log_rising_ratio
-
-# Nearer to zero than this, dividing by α loses more digits than taking its limit does.
-_NEGLIGIBLE_ALPHA = 1e-9
+from gibbs.numerics.special import log_rising, log_rising_ratio, rising_growth
 
 
 def log_rate(a: ArrayLike, b: ArrayLike, sites: ArrayLike) -> Floats:
@@ -24,9 +20,7 @@ def log_rate(a: ArrayLike, b: ArrayLike, sites: ArrayLike) -> Floats:
 def growth(a: ArrayLike, b: ArrayLike, sites: int, more_sites: int) -> Floats:
     """(g_{n+1} + ... + g_{n+m}) / g_{n+1} for n ≥ 1, by Gauss's sum as under (6.23)."""
     alpha, start = np.subtract(1.0, a), np.add(a, b) + (sites - 1)
-    negligible = np.abs(alpha) < _NEGLIGIBLE_ALPHA
-    power = np.expm1(log_rising_ratio(start, alpha, more_sites)) / np.where(negligible, 1, alpha)
-    return start * np.where(negligible, digamma(start + more_sites) - digamma(start), power)
+    return start * rising_growth(start, alpha, more_sites)
 
 
 def total_rate(a: ArrayLike, b: ArrayLike, sites: int) -> Floats:

@@ -11,7 +11,7 @@ from scipy.special import exprel, gammaln
 
 from gibbs.data.sample import Sample
 from gibbs.numerics.arrays import Floats
-from gibbs.numerics.special import log_rising, log_rising_ratio
+from gibbs.numerics.special import log_rising, log_rising_ratio, rising_growth
 
 EXACT_DRAWS = 40
 _ORDER = np.array([[1.0], [2.0], [3.0]])
@@ -54,9 +54,7 @@ class Urns:
 
     def expected_species(self, draws: float) -> float:
         """(k + θ/α) [(θ + n + α)_m / (θ + n)_m - 1], the mean number of new species."""
-        # The ratio loses more to rounding at a smaller α than it does to this one standing in.
-        alpha = np.where(np.abs(self.alpha) < 1e-10, 1e-10, self.alpha)
-        growth = np.expm1(log_rising_ratio(self.total, alpha, draws)) / alpha
+        growth = rising_growth(self.total, self.alpha, draws)
         return min(float(self.weights @ (self.fresh * growth)), draws)
 
     def expected_wait(self, species: int) -> float:

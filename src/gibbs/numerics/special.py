@@ -16,6 +16,14 @@ def _stirling_remainder(x: Floats) -> Floats:
     return (1 / 12 - y * (1 / 360 - y * (1 / 1260 - y * (1 / 1680 - y / 1188)))) / x
 
 
+def _remainder_change(x: Floats, shift: Floats) -> Floats:
+    """The remainder at x + `shift` less that at x; by its slope where the two would cancel."""
+    y = (1 / (x + shift / 2)) ** 2
+    slope = -y * (1 / 12 - y * (1 / 120 - y * (1 / 252 - y / 240)))
+    difference = _stirling_remainder(x + shift) - _stirling_remainder(x)
+    return np.where(np.abs(shift) < 1e-5 * x, slope * shift, difference)
+
+
 def log_rising(start: ArrayLike, length: ArrayLike) -> Floats:
     """log (a)_n = log Γ(a + n) - log Γ(a), for a > 0 and a + n > 0; n need not be whole."""
     a, n = np.asarray(start, dtype=float), np.asarray(length, dtype=float)
@@ -38,10 +46,16 @@ def log_rising_ratio(start: ArrayLike, shift: ArrayLike, length: ArrayLike) -> F
         d * np.log1p(n / (a + d))
         + n * np.log1p(d / (a + n))
         - (a - 0.5) * _log_cross_ratio(a, d, n)
-        + (_stirling_remainder(a + d + n) - _stirling_remainder(a + n))
-        - (_stirling_remainder(a + d) - _stirling_remainder(a))
+        + (_remainder_change(a + n, d) - _remainder_change(a, d))
         + head
     )
+
+
+def rising_growth(start: ArrayLike, shift: ArrayLike, length: ArrayLike) -> Floats:
+    """[(a + d)_n / (a)_n - 1] / d, which at d = 0 is the sum of 1 / (a + i) over i < n."""
+    # A shift this small changes no digit of the limit.
+    shift = np.where(np.abs(shift) < 1e-100, 1e-100, shift)
+    return np.expm1(log_rising_ratio(start, shift, length)) / shift
 
 
 def _log_cross_ratio(a: Floats, d: Floats, n: Floats) -> Floats:

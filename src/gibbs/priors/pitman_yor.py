@@ -6,15 +6,14 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import exprel
 
 from gibbs.data.sample import Sample
 from gibbs.numerics.arrays import Floats, as_count
 from gibbs.numerics.laws import Law, TabulatedLaw
 from gibbs.numerics.seeds import Seed
-from gibbs.numerics.special import log_rising, log_rising_ratio
+from gibbs.numerics.special import log_rising, rising_growth
 from gibbs.priors.base import GibbsPrior
-from gibbs.priors.pitman_yor_fit import best_parameters, best_theta, reciprocal_sum
+from gibbs.priors.pitman_yor_fit import best_parameters, best_theta
 from gibbs.priors.search import Range, maximise, require_within
 from gibbs.priors.seating import MAX_DRAWS
 
@@ -64,13 +63,7 @@ class PitmanYor(GibbsPrior):
     def expected_species(self, n: int) -> float:
         """E[K_n] = ((θ + α)_n / (θ)_n - 1) θ / α, in a form that allows θ = 0 and α = 0."""
         n, alpha, theta = as_count(n, "the number of draws"), self.alpha, self.theta
-        later = max(n - 1, 0)
-        if abs(alpha) > 1e-5:
-            growth = math.expm1(log_rising_ratio(theta + 1, alpha, later)) / alpha
-        else:
-            # The log of that ratio is α Σ 1/(θ + i + α/2), to within α³.
-            rate = reciprocal_sum(theta + 1 + alpha / 2, 1, later)
-            growth = rate * float(exprel(alpha * rate))
+        growth = float(rising_growth(theta + 1, alpha, max(n - 1, 0)))
         return min(n, 1) + (theta + alpha) * growth
 
     def stick_breaking(self, sticks: int, rng: Seed = None) -> Floats:
