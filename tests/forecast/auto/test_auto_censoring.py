@@ -56,3 +56,13 @@ def test_denoised_table_never_reads_as_complete(outside_data):
         forecast = fit_auto(sample)
         assert "filtered out" in " ".join(forecast.notes)
         assert forecast.new_species(sample.individuals).interval().upper > 0
+
+
+@pytest.mark.parametrize(
+    ("shares", "depth"),
+    [(1 / np.arange(1, 20_001), 200), (np.repeat([20.0, 1.0], [2000, 18_000]), 100)],
+)
+def test_the_slope_below_a_deep_sample_s_rarest_species_is_no_cliff(shares, depth):
+    rng = np.random.default_rng(1)
+    samples = (rng.poisson(depth * shares / shares.mean()) for _ in range(100))
+    assert sum(lowest_reliable_frequency(Sample.from_abundances(x)) > 1 for x in samples) <= 1

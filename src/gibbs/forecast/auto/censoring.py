@@ -16,20 +16,25 @@ HIGHEST_CUT = 25
 # Merging or rarefying a filtered table brings back a few species below the cliff.
 _STRAYS = 0.1
 _TALL = 12
+# The three counts after a cliff's first two are at most this many times those two.
+_GENTLE_FROM, _CLIMB = 5, 4
 # How unlikely the lack of singletons must be. Higher cuts are less usual, and need more evidence.
 _SURPRISE = 0.02
 
 
 def lowest_reliable_frequency(sample: Sample) -> int:
     """The lowest frequency that was not filtered: 1 for an ordinary sample."""
-    rare = sample.frequencies <= HIGHEST_CUT + 1
-    spectrum = np.bincount(sample.frequencies[rare], sample.counts[rare], HIGHEST_CUT + 2)
-    frequencies, counts = np.arange(HIGHEST_CUT + 1), spectrum[:-1]
+    rare = sample.frequencies <= HIGHEST_CUT + 4
+    spectrum = np.bincount(sample.frequencies[rare], sample.counts[rare], HIGHEST_CUT + 5)
+    frequencies = np.arange(HIGHEST_CUT + 1)
+    counts, following, *later = (spectrum[frequencies + step] for step in range(5))
     below = np.cumsum(counts) - counts
     # The slope below a community's rarest species has few species on it, and keeps climbing. At
     # higher frequencies such a climb is gentler than the noise, so it counts for less.
-    tall = counts + spectrum[1:] >= np.minimum(2 * frequencies, _TALL)
-    level = (counts > 0) & (spectrum[1:] <= (1 + frequencies / 4) * counts + 1)
+    tall = counts + following >= np.minimum(2 * frequencies, _TALL)
+    level = (counts > 0) & (following <= (1 + frequencies / 4) * counts + 1)
+    # There the climb shows over several frequencies instead.
+    level &= (frequencies < _GENTLE_FROM) | (sum(later) <= _CLIMB * (counts + following))
     cliffs = np.flatnonzero((frequencies > 1) & tall & level & (below <= _STRAYS * counts))
     if not len(cliffs):
         return 1
