@@ -10,11 +10,12 @@ def first_reaching(
     highest: float,
     guess: float = 0.0,
     slope: float = 1.0,
+    tolerance: float = 1e-11,
 ) -> float:
     """The smallest whole x in [lowest, highest] with `rising(x)` ≥ 0, or `inf` if there is none.
 
     This is the secant method on log x, kept within a bracket. `slope` is a first guess at the rise
-    per unit of log x. Above 1e11 the answer is good to eleven digits.
+    per unit of log x. Above 1 / `tolerance`, the answer may be too high by that share.
     """
     origin = lowest - 1.0
     below, above = origin, math.inf
@@ -22,7 +23,7 @@ def first_reaching(
     while True:
         value, position = rising(x), math.log(x - origin)
         below, above = (below, x) if value >= 0 else (x, above)
-        if below == highest or above - below <= max(1.0, 1e-11 * below):
+        if below == highest or above - below <= max(1.0, tolerance * below):
             return float(above)
         slow = False
         if last is not None:
@@ -33,5 +34,5 @@ def first_reaching(
         aim = origin + math.exp(min(position - value / slope, 700))
         if above < math.inf and (slow or not below <= aim <= above):
             aim = origin + math.sqrt(max(below - origin, 0.5) * (above - origin))
-        gap = max(1.0, 5e-12 * x)
+        gap = max(1.0, tolerance / 2 * x)
         x = float(math.floor(min(max(math.ceil(aim), below + gap), above - gap, highest)))

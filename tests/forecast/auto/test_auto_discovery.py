@@ -53,3 +53,12 @@ def test_wait_may_never_end():
     assert wait.probability_never == pytest.approx(stats.poisson.cdf(1, 3), rel=1e-5)
     assert wait.interval().upper == wait.mean() == math.inf
     assert wait.cdf(wait.median() - 1) < 0.5 <= wait.cdf(wait.median())
+
+
+@pytest.mark.parametrize("probability", [0.025, 0.25, 0.5, 0.6, 0.9])
+def test_long_wait_is_found_on_a_staircase_of_communities(probability):
+    richness = np.array([[[9e5], [1.1e6], [1.5e6], [2e6], [3e6], [5e6], [9e6], [2e7]]])
+    wait = WaitingTime(Discovery(richness, np.array([[1e-9]])), 10**6)
+    found = wait.quantile(probability)
+    assert (found == math.inf) == (probability > 7 / 8)
+    assert wait.cdf(min(found * (1 - 2e-7), 1e80)) < probability <= wait.cdf(found)

@@ -8,7 +8,7 @@ geometrically. As the fall is convex, the count never exceeds m, and it grows st
 
 import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,7 +24,13 @@ from gibbs.numerics.series import LONGEST_WAIT
 NEGLIGIBLE = 1e-9
 # With more successes and failures than this, a binomial tail is approximated, to within 1e-4.
 _MANY = 200
+# The wait for more species than this is found to seven digits.
+_LONG_SEARCH, _LONG_TOLERANCE = 100_000, 1e-7
+# Normal scores are cut off here.
+_SURE = 15.0
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+
+Rising = Callable[[float], float]
 
 
 class Finds(NamedTuple):
@@ -61,10 +67,13 @@ class Discovery:
         """In each community, the chance that the draw after `draws` more is a find."""
         return self._total(_missed(self._rates * draws) * self._first_draw)
 
+    def expected(self, draws: float) -> Floats:
+        """In each community, the mean number of finds in `draws` more."""
+        return self._total(-np.expm1(-self._rates * draws))
+
     def finds(self, draws: float) -> Finds:
         chance = (self.chance + np.minimum(self.next_is_new(draws - 1), self.chance)) / 2
-        expected = self._total(-np.expm1(-self._rates * draws))
-        return Finds(np.minimum(expected / chance, draws), chance)
+        return Finds(np.minimum(self.expected(draws) / chance, draws), chance)
 
 
 def _missed(exposure: Floats) -> Floats:
@@ -155,14 +164,61 @@ class WaitingTime(Law):
 
     def _quantile(self, probability: float) -> float:
         if probability not in self._quantiles:
-            quickest = self.lowest / float(self._discovery.chance.mean())
-            self._quantiles[probability] = first_reaching(
-                _score_above(self._done_by, probability), self.lowest, LONGEST_WAIT, quickest, 2.0
-            )
+            self._quantiles[probability] = self._search(probability)
         return self._quantiles[probability]
 
+    def _search(self, probability: float) -> float:
+        score = _score_above(self._done_by, probability)
+        quickest = self.lowest / float(self._discovery.chance.mean())
+        if self.lowest <= _LONG_SEARCH:
+            return first_reaching(score, self.lowest, LONGEST_WAIT, quickest, 2.0)
+        early, late = self._step(probability, quickest)
+        # A whole number of communities is reached at the top of a step, not on its rise.
+        guess = math.sqrt(early * late) if probability * len(self._discovery.chance) % 1 else late
+        rising, slope = _bracketed(score, early, late), 1 / math.log(late / early)
+        return first_reaching(rising, self.lowest, LONGEST_WAIT, guess, slope, _LONG_TOLERANCE)
 
-def _score_above(cdf: Callable[[float], float], probability: float) -> Callable[[float], float]:
+    def _step(self, share: float, guess: float) -> tuple[float, float]:
+        """When a `share` of the communities are ten deviations short of the target, and past it.
+
+        In a long search each community ends at a nearly fixed time, so the cdf is a staircase and
+        slow to search. The mean counts are smooth and cheap, and they bracket the step.
+        """
+        rank, margin = -math.ceil(share * len(self._discovery.chance)), 10 * math.sqrt(self.lowest)
+
+        def lead(target: float, draws: float) -> float:
+            expected = np.partition(self._discovery.expected(draws), rank)[rank]
+            return math.log(expected / target + 1e-300)
+
+        def reached(target: float, guess: float) -> float:
+            found = first_reaching(partial(lead, target), 1, LONGEST_WAIT, guess, 0.3, 1e-3)
+            return min(found, LONGEST_WAIT)
+
+        early = reached(self.lowest - margin, guess)
+        return 0.998 * early, reached(self.lowest + margin, early)
+
+
+def _bracketed(score: Rising, early: float, late: float) -> Rising:
+    """`score`, which is known to cross zero between `early` and `late`."""
+
+    def rising(draws: float) -> float:
+        if not early <= draws <= late:
+            return math.copysign(_SURE, draws - early)
+        # On the flat between two steps only the sign helps, and it makes the search bisect.
+        value = score(draws)
+        return math.copysign(max(abs(value), 1e-7), value)
+
+    return rising
+
+
+def _score_above(cdf: Rising, probability: float) -> Rising:
     """The cdf's normal score above that of `probability`: nearly straight, so quick to search."""
     target = float(ndtri(probability))
-    return lambda value: min(max(float(ndtri(cdf(value))) - target, -15.0), 15.0)
+
+    def score(value: float) -> float:
+        reached = cdf(value)
+        # Two probabilities a rounding apart can share a score, so the sign is taken from them.
+        size = min(abs(float(ndtri(reached)) - target), _SURE)
+        return math.copysign(max(size, 1e-300), reached - probability)
+
+    return score
