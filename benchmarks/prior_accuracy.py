@@ -1,19 +1,24 @@
 """The worst relative error of each family against mpmath, over the range of its parameters.
 
-Run it as `PYTHONPATH=tests python benchmarks/prior_accuracy.py`; it takes a few minutes.
+Run it as `python benchmarks/prior_accuracy.py`; it takes a few minutes.
 """
 
 import functools
 import itertools
+import sys
 from collections.abc import Iterator
-
-from priors import exact
+from importlib import import_module
+from pathlib import Path
 
 from gibbs.priors.base import GibbsPrior
 from gibbs.priors.finite import GeometricMixture, Gnedin, NegativeBinomialMixture, PoissonMixture
 from gibbs.priors.generalized_gamma import NormalizedGeneralizedGamma
 from gibbs.priors.mixed_dirichlet import MixedDirichlet
 from gibbs.priors.pitman_yor import PitmanYor
+
+# The mpmath references are those of the tests.
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+exact = import_module("priors.exact")
 
 SIZES = (2, 50, 10_000)
 MASSES = (1e-3, 1.0, 1e3, 1e6)
