@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -137,3 +138,15 @@ def test_no_site_is_named_without_data():
     adviser.observe("bog", [])
     with pytest.raises(ValueError, match="No site has any individuals"):
         _ = adviser.recommend().site
+
+
+def test_series_serve_as_batches_and_as_settings_by_site():
+    adviser = Adviser()
+    adviser.observe("a", pd.Series(["ant", "bee", "ant"]))
+    adviser.observe("b", pd.Series({"bee": 4}))
+    assert adviser.survey.counts.toarray().tolist() == [[2, 1], [0, 4]]
+    by_site = pd.Series({"b": 3, "a": 200})
+    question = check_settings(adviser.survey, batch=by_site, costs=by_site)
+    assert question.batches.means.tolist() == question.costs.tolist() == [200, 3]
+    past = check_settings(adviser.survey, batch=pd.Series([10, 30]))
+    assert past.batches.means.tolist() == [20, 20]

@@ -41,6 +41,8 @@ class Adviser:
         """Add one batch: counts by species, or one name an individual. The site may be new."""
         if (site := str(site)) == POOLED or self.survey.presence:
             raise ValueError(f"a batch needs a survey of counts, and a site other than {POOLED!r}")
+        if isinstance(found, pd.Series) and not pd.api.types.is_numeric_dtype(found):
+            found = list(found)
         if not isinstance(found, Mapping | pd.Series):
             found = Counter([found] if isinstance(found, str) else found)
         batch = dict(found)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array, vstack
 
 from gibbs.bandit.advice.batches import Batches, BatchSetting, learn_batches
@@ -31,8 +32,15 @@ class Question(NamedTuple):
 
 def _positive(value: object, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise ValueError(f"{name} must be a positive number, not {value!r}")
+        shown = repr(value) if np.isscalar(value) else f"a {type(value).__name__}"
+        raise ValueError(f"{name} must be a positive number, not {shown}")
     return float(value)
+
+
+def _by_site(setting: Any) -> Any:
+    """A Series labelled by site is a mapping; one labelled by row number stays a list."""
+    labelled = isinstance(setting, pd.Series) and not pd.api.types.is_numeric_dtype(setting.index)
+    return setting.to_dict() if labelled else setting
 
 
 def _site_costs(costs: Mapping[str, float] | float | None, sites: Sequence[str]) -> Floats:
@@ -85,8 +93,8 @@ def check_settings(
     counts = csr_array(vstack((survey.counts, blank)))
     counts.sum_duplicates()
     counts.eliminate_zeros()
-    batches = learn_batches(batch, sites, counts.sum(axis=1))
-    site_costs = _site_costs(costs, sites)
+    batches = learn_batches(_by_site(batch), sites, counts.sum(axis=1))
+    site_costs = _site_costs(_by_site(costs), sites)
     if budget is not None:
         budget = _positive(budget, "budget")
         if budget < site_costs.min(initial=math.inf):
