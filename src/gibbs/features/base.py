@@ -1,5 +1,6 @@
 """The interface of Gibbs-type feature allocations (6.5), and all that follows from their form."""
 
+import inspect
 import math
 from abc import ABC, abstractmethod
 
@@ -16,7 +17,7 @@ from gibbs.features.rates import (
     log_rate,
     total_rate,
 )
-from gibbs.numerics.arrays import Floats, as_count
+from gibbs.numerics.arrays import Floats, as_count, as_number
 from gibbs.numerics.seeds import Seed
 
 MAX_SAMPLED = 10**8
@@ -32,6 +33,9 @@ class FeatureModel(ABC):
     theta: float
 
     def __post_init__(self) -> None:
+        for name, kind in inspect.get_annotations(type(self)).items():
+            if kind is float:
+                object.__setattr__(self, name, as_number(getattr(self, name), name))
         if not (-math.inf < self.alpha < 1 and -self.alpha < self.theta < math.inf):
             raise ValueError(
                 f"a feature model needs alpha < 1 and theta > -alpha, not alpha = {self.alpha} "

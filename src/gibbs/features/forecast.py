@@ -88,6 +88,8 @@ class PresenceForecast:
 
 def fit_presence(survey: Survey, model: str = "auto", rng: Seed = None) -> PresenceForecast:
     """Forecast from which species occur at which sites; counts are reduced to presence."""
+    if not isinstance(survey, Survey):
+        raise ValueError("a forecast from presences takes a Survey; see Survey.from_table")
     return fit_incidence(Incidence.from_table(survey.counts), model, rng)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gibbs.data.sample import Sample
 from gibbs.forecast.auto.censoring import lowest_reliable_frequency
@@ -12,6 +13,7 @@ from gibbs.forecast.extrapolation import chao_extrapolation, smoothed_good_toulm
 from gibbs.forecast.rarefaction import subsample
 from gibbs.numerics.arrays import as_count
 from gibbs.numerics.seeds import Seed
+from gibbs.priors.base import as_sample
 
 BASELINES = {"chao": chao_extrapolation, "smoothed-good-toulmin": smoothed_good_toulmin}
 SMALLEST_PART = 20
@@ -42,7 +44,7 @@ class BacktestRow(NamedTuple):
 
 
 def backtest(
-    sample: Sample,
+    sample: Sample | ArrayLike,
     fit: Callable[[Sample], Forecast],
     fractions: Sequence[float] = (0.5, 0.2, 0.1),
     repeats: int = 5,
@@ -53,7 +55,9 @@ def backtest(
     A fraction is skipped if it leaves under `SMALLEST_PART` individuals, or if the model declines
     all of its parts. A row's `repeats` counts the parts that the model answered.
     """
-    repeats = as_count(repeats, "the number of repeats", minimum=1)
+    sample, repeats = as_sample(sample), as_count(repeats, "the number of repeats", minimum=1)
+    if not callable(fit):
+        raise ValueError(f"a back-test takes a function that fits, such as gibbs.fit, not {fit!r}")
     if not len(fractions) or not all(0 < fraction < 1 for fraction in fractions):
         raise ValueError(f"back-test fractions must lie between 0 and 1, not {list(fractions)}")
     if lowest_reliable_frequency(sample) > 1:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from gibbs.data.sample import Sample
-from gibbs.numerics.arrays import MAX_COUNT, Floats, as_count
+from gibbs.numerics.arrays import MAX_COUNT, Floats, as_count, as_number
 from gibbs.numerics.laws import Estimate, Law, TabulatedLaw
 from gibbs.numerics.search import first_reaching
 
@@ -64,6 +64,7 @@ class Forecast(ABC):
 
         By default that is the chance of a new species. The answer is `inf` if it exceeds 1e15.
         """
+        threshold = as_number(threshold, "the threshold")
         if not 0 < threshold <= 1:
             raise ValueError(f"the threshold must be above 0 and at most 1, not {threshold}")
         return self._samples_until(threshold, at_most, MAX_COUNT)
@@ -76,6 +77,8 @@ class Forecast(ABC):
         Each sample is less likely than the last to be new, so the gain peaks where the chance
         falls to cost / value: the rule (4.14), applied before the samples are seen.
         """
+        cost, value = as_number(cost, "the cost"), as_number(value, "the value")
+        budget = None if budget is None else as_number(budget, "the budget")
         if not (0 < cost < math.inf and 0 <= value < math.inf):
             raise ValueError(f"the cost must be positive and the value finite: {cost}, {value}")
         if budget is not None and not 0 <= budget < math.inf:

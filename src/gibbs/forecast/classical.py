@@ -1,19 +1,22 @@
 """Turing's and Good and Toulmin's estimators, which assume nothing about the community."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gibbs.data.sample import Sample
 from gibbs.numerics.arrays import Floats, as_count
+from gibbs.priors.base import as_sample
 
 
-def turing(sample: Sample, frequency: int = 0) -> float:
+def turing(sample: Sample | ArrayLike, frequency: int = 0) -> float:
     """(r + 1) m_(r+1) / n: the chance that the next draw is of a species seen r times; (4.12)."""
-    above = as_count(frequency, "the frequency") + 1
+    sample, above = as_sample(sample), as_count(frequency, "the frequency") + 1
     return above * sample.count(above) / sample.individuals
 
 
-def good_toulmin(sample: Sample, more_samples: int) -> float:
+def good_toulmin(sample: Sample | ArrayLike, more_samples: int) -> float:
     """-Σ (-t)^r m_r with t = m / n, the number of new species. It is erratic past m = n."""
+    sample = as_sample(sample)
     reach = _reach(sample, more_samples)
     return reach * _alternating_sum(sample, sample.counts.astype(float), reach)
 

@@ -20,7 +20,7 @@ from gibbs.priors.contour import log_multisets, log_scaled_coefficient
 from gibbs.priors.finite import Gnedin, NegativeBinomialMixture, PoissonMixture
 from gibbs.priors.mixed_dirichlet import MixedDirichlet
 
-# Past this many draws, differences of log V(n, k) have fewer than three digits left.
+# Past this many draws, seen or further, differences of log V(n, k) have two digits left.
 MAX_DRAWS = 10**12
 # These leave some chance, however small, of running out of species or of a total mass below 1.
 _WITHOUT_MEAN_WAIT = (Gnedin, PoissonMixture, NegativeBinomialMixture, MixedDirichlet)
@@ -114,21 +114,21 @@ class GibbsForecast(Forecast):
             ways = log_scaled_coefficient(draws, new, self.prior.alpha, self._shift)
             return ways + self._log_weight_ratio(draws, new)
 
-        return SeriesLaw(log_pmf, 0, min(draws, self._most_new), mean=mean)
+        most = min(draws, self._most_new)
+        return SeriesLaw(log_pmf, 0, most, mean=mean, rounding=self._rounding(draws))
 
     def _waiting_time(self, new_species: int) -> Law:
-        self._require_within_reach(new_species + 1)
-        longest = MAX_DRAWS - self._n
+        self._require_within_reach(new_species + 2)
         ever = self._chance_of_ever(new_species) if self.prior.alpha < 0 else 1.0
         endless = ever < 1 or isinstance(self.prior, _WITHOUT_MEAN_WAIT)
-        return self._wait_law(new_species, longest, ever, math.inf if endless else None)
+        return self._wait_law(new_species, MAX_DRAWS, ever, math.inf if endless else None)
 
     def _chance_of_ever(self, species: int) -> float:
         """The chance that a finite community holds `species` more."""
         # A prior that has no law of its richness leaves the chance to be summed.
         with suppress(ValueError):
             return 1 - float(self._richness.cdf(self._k + species - 1))
-        law = self._wait_law(species, MAX_DRAWS - self._n, 1.0, math.inf)
+        law = self._wait_law(species, MAX_DRAWS, 1.0, math.inf)
         chance = math.exp(law.series.log_total) if isinstance(law, SeriesLaw) else 0.0
         return chance if chance < 1 - 1e-6 else 1.0
 
@@ -137,8 +137,13 @@ class GibbsForecast(Forecast):
         return self.prior.richness(self.sample)
 
     def _require_within_reach(self, draws: ArrayLike) -> None:
-        if self._n + np.max(draws) > MAX_DRAWS:
+        # One draw past the limit is the one whose chance of being new is asked.
+        if max(self._n, np.max(draws) - 1) > MAX_DRAWS:
             raise ValueError(f"this prior is followed for {MAX_DRAWS:.0e} individuals only")
+
+    def _rounding(self, draws: float) -> float:
+        """The error of log V after `draws` more, as its terms are near n log n."""
+        return 1e-15 * (self._n + draws) * math.log(self._n + draws)
 
     def _wait_law(self, species: int, longest: float, ever: float, mean: float | None) -> Law:
         """(4.4), with τ + 1 = `species`."""

@@ -16,7 +16,7 @@ from gibbs.forecast.pitman_yor import PitmanYorForecast
 from gibbs.forecast.posterior import PosteriorForecast
 from gibbs.numerics.arrays import as_count
 from gibbs.numerics.seeds import Seed
-from gibbs.priors.base import GibbsPrior, require_informative
+from gibbs.priors.base import GibbsPrior, as_sample, require_informative
 from gibbs.priors.finite import GeometricMixture, Gnedin, NegativeBinomialMixture, PoissonMixture
 from gibbs.priors.generalized_gamma import NormalizedGeneralizedGamma
 from gibbs.priors.pitman_yor import Dirichlet, PitmanYor
@@ -50,8 +50,8 @@ def predict(prior: GibbsPrior, sample: Sample | ArrayLike) -> GibbsForecast:
     if not isinstance(prior, GibbsPrior):
         raise ValueError(f"predict takes a prior and then a sample, not a {type(prior).__name__}")
     if isinstance(prior, PitmanYor):
-        return PitmanYorForecast(prior, _as_sample(sample))
-    return GibbsForecast(prior, _as_sample(sample))
+        return PitmanYorForecast(prior, as_sample(sample))
+    return GibbsForecast(prior, as_sample(sample))
 
 
 def fit(
@@ -67,13 +67,13 @@ def fit(
     `plug_in` takes the likeliest parameters as known instead, as in (4.10), and `decimals` rounds
     them first. `sample` may be one count a species.
     """
-    sample = _as_sample(sample)
+    sample = as_sample(sample)
     if plug_in:
         return plug_in_forecast(sample, model, decimals)
     if decimals is not None:
         raise ValueError("only a plug-in fit can be rounded")
     if model == "auto":
-        return fit_auto(sample, rng)
+        return fit_auto(sample)
     return PosteriorForecast(model, _usable_model(model, sample).family, sample, rng)
 
 
@@ -85,10 +85,6 @@ def plug_in_forecast(sample: Sample, model: str, decimals: int | None = None) ->
     forecast = predict(prior if decimals is None else _rounded(prior, decimals), sample)
     forecast.model, forecast.notes = model, (_PLUG_IN_NOTE,)
     return forecast
-
-
-def _as_sample(sample: Sample | ArrayLike) -> Sample:
-    return sample if isinstance(sample, Sample) else Sample.from_abundances(sample)
 
 
 def _usable_model(model: str, sample: Sample) -> _Model:

@@ -8,6 +8,7 @@ from gibbs.data.sample import Sample
 from gibbs.numerics.arrays import Floats, Ints, as_count, as_counts
 from gibbs.numerics.seeds import Seed
 from gibbs.numerics.special import log_rising_ratio
+from gibbs.priors.base import as_sample
 
 # numpy draws from the hypergeometric law only below this many individuals.
 _HYPERGEOMETRIC_LIMIT = 10**9
@@ -19,11 +20,12 @@ _FEW_INDIVIDUALS = 50_000
 Classes = tuple[Ints, Ints, Ints]
 
 
-def rarefy(sample: Sample, sizes: ArrayLike) -> Floats:
+def rarefy(sample: Sample | ArrayLike, sizes: ArrayLike) -> Floats:
     """The expected species among `sizes` individuals drawn without replacement (Hurlbert 1971).
 
     A species seen r times is missed by s of the n with probability C(n - r, s) / C(n, s).
     """
+    sample = as_sample(sample)
     n, drawn = sample.individuals, as_counts(sizes, "subsample sizes")
     if (drawn > n).any():
         raise ValueError(f"a subsample cannot exceed the sample's {n} individuals")

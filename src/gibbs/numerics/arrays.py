@@ -1,4 +1,6 @@
-"""Array type names, and the checks that turn a caller's numbers into counts."""
+"""Array type names, and the checks that turn a caller's numbers into counts and floats."""
+
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,3 +33,11 @@ def as_count(value: float, name: str, minimum: int = 0) -> int:
     if counts.ndim:
         raise ValueError(f"{name} must be a single number")
     return int(counts)
+
+
+def as_number(value: object, name: str) -> float:
+    """Return one real number in double precision, whatever type the caller held it in."""
+    number = value[()] if isinstance(value, np.ndarray) else value
+    if not isinstance(number, Real):
+        raise ValueError(f"{name} must be a single number, not a {type(value).__name__}")
+    return float(number)

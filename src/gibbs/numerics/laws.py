@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gibbs.numerics.arrays import Floats
+from gibbs.numerics.arrays import Floats, as_count, as_number
 from gibbs.numerics.seeds import Seed
 
 
@@ -23,6 +23,14 @@ class Estimate(NamedTuple):
     estimate: float
     lower_95: float
     upper_95: float
+
+
+def as_points(value: ArrayLike) -> Floats:
+    """The numbers at which a law is to be evaluated."""
+    values = np.asarray(value, dtype=float)
+    if np.isnan(values).any():
+        raise ValueError("a law cannot be evaluated at NaN")
+    return values
 
 
 class Law(ABC):
@@ -41,9 +49,7 @@ class Law(ABC):
 
     def cdf(self, value: ArrayLike) -> Floats:
         """P(X ≤ value), for a number or an array."""
-        values = np.floor(np.asarray(value, dtype=float))
-        if np.isnan(values).any():
-            raise ValueError("a law cannot be evaluated at NaN")
+        values = np.floor(as_points(value))
         inside = (values >= self.lowest) & np.isfinite(values)
         result = np.where(values == math.inf, 1.0, 0.0)
         if inside.any():
@@ -59,6 +65,7 @@ class Law(ABC):
 
     def quantile(self, probability: float) -> float:
         """The smallest x with P(X ≤ x) ≥ probability; `inf` if there is none."""
+        probability = as_number(probability, "a probability")
         if not 0 < probability < 1:
             raise ValueError(f"a probability must lie between 0 and 1, not {probability}")
         if probability > 1 - self.probability_never:
@@ -79,13 +86,21 @@ class Law(ABC):
 
     def interval(self, level: float = 0.95) -> Interval:
         """The equal-tailed interval that holds at least `level` of the law."""
+        level = as_number(level, "an interval's level")
         if not 0 < level < 1:
             raise ValueError(f"an interval's level must lie between 0 and 1, not {level}")
         return Interval(self.quantile((1 - level) / 2), self.quantile((1 + level) / 2))
 
     def sample(self, size: int, rng: Seed = None) -> Floats:
-        """Independent draws, by inverting the cdf."""
-        return np.array([self.quantile(u) for u in np.random.default_rng(rng).random(size)])
+        """Independent draws, by inverting the cdf once for each distinct value."""
+        uniforms = np.random.default_rng(rng).random(as_count(size, "the number of draws"))
+        order, draws, done = np.argsort(uniforms), np.empty(len(uniforms)), 0
+        ordered = uniforms[order]
+        while done < len(order):
+            value = self.quantile(ordered[done])
+            end = max(int(ordered.searchsorted(self.cdf(value), "right")), done + 1)
+            draws[order[done:end]], done = value, end
+        return draws
 
 
 class TabulatedLaw(Law):
@@ -102,7 +117,7 @@ class TabulatedLaw(Law):
 
     def pmf(self, value: ArrayLike) -> Floats:
         # Read from the table: differences of the cdf would lose the tails.
-        index = np.asarray(value, dtype=float) - self.lowest
+        index = as_points(value) - self.lowest
         inside = (index >= 0) & (index < len(self.support)) & (index == np.floor(index))
         return (self.probabilities[np.where(inside, index, 0).astype(int)] * inside)[()]
 

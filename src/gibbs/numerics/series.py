@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gibbs.numerics.arrays import Floats
-from gibbs.numerics.laws import Law
+from gibbs.numerics.laws import Law, as_points
 
 LogTerm = Callable[[Floats], Floats]
 
@@ -141,6 +141,7 @@ class SeriesLaw(Law):
     """The law with a given log pmf, whose finite values have probability `ever` in all.
 
     An open-ended law is followed as far as `highest` only. `mean` is its mean, where known.
+    `rounding` is the error in the log pmf, which the check on its total allows for.
     """
 
     def __init__(
@@ -152,10 +153,11 @@ class SeriesLaw(Law):
         ever: float = 1.0,
         open_ended: bool = False,
         mean: float | None = None,
+        rounding: float = 0.0,
     ) -> None:
         self.lowest, self.probability_never = lowest, 1 - ever
         self._log_pmf, self._highest, self._ever = log_pmf, float(highest), ever
-        self._open_ended, self._mean = open_ended, mean
+        self._open_ended, self._mean, self._rounding = open_ended, mean, rounding
 
     @cached_property
     def series(self) -> Series:
@@ -168,7 +170,7 @@ class SeriesLaw(Law):
         total = math.exp(min(self.series.log_total, 700))
         if self._open_ended and self.series.last == self._highest and total < self._ever:
             return total
-        if not abs(total - self._ever) < 1e-3:
+        if not abs(total - self._ever) < 1e-3 + self._rounding:
             raise ValueError(f"the prior's weights give a law that sums to {total:.4g}, not to 1")
         return self._ever
 
@@ -180,9 +182,7 @@ class SeriesLaw(Law):
         return mean + self._mean_beyond() if self._open_ended else mean
 
     def pmf(self, value: ArrayLike) -> Floats:
-        values = np.asarray(value, dtype=float)
-        if np.isnan(values).any():
-            raise ValueError("a law cannot be evaluated at NaN")
+        values = as_points(value)
         inside = (values >= self.lowest) & (values <= self._highest) & (values == np.floor(values))
         result = np.where(values == math.inf, self.probability_never, 0.0)
         if inside.any():

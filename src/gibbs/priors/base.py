@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -16,7 +16,7 @@ from gibbs.numerics.seeds import Seed
 from gibbs.numerics.series import SeriesLaw
 from gibbs.numerics.special import log_rising
 from gibbs.priors.coefficients import log_coefficient, log_coefficients
-from gibbs.priors.search import Range, maximise, solve
+from gibbs.priors.search import Range, as_parameter, maximise, solve
 from gibbs.priors.seating import MAX_DRAWS, Flags, assign_species, draw_discoveries
 
 # The law of K_n is tabulated up to here, in a time of order n²; beyond, the time is constant.
@@ -69,8 +69,9 @@ class GibbsPrior(ABC):
         repeats = (np.asarray(abundances) - self.alpha) * self.repeat_weight(n, k)
         return np.append(repeats, self.new_probability(n, k))
 
-    def log_partition_probability(self, sample: Sample) -> float:
+    def log_partition_probability(self, sample: Sample | ArrayLike) -> float:
         """The log of (2.12): the chance of one given partition with the sample's block sizes."""
+        sample = as_sample(sample)
         weight = self.log_weight(sample.individuals, sample.species)
         return float(weight + log_block_factor(self.alpha, sample))
 
@@ -87,8 +88,9 @@ class GibbsPrior(ABC):
         """E[K_n]."""
         return self.species_count(n).mean()
 
-    def richness(self, sample: Sample) -> Law:
+    def richness(self, sample: Sample | ArrayLike) -> Law:
         """The posterior law of the population's number of species, which needs α < 0."""
+        sample = as_sample(sample)
         if self.alpha >= 0:
             raise ValueError("with alpha ≥ 0 the population holds infinitely many species")
         if self.alpha > _DIRICHLET_LIMIT:
@@ -109,8 +111,9 @@ class GibbsPrior(ABC):
         return Sample.from_abundances(np.bincount(self.sample_labels(n, rng)))
 
     @classmethod
-    def fit(cls, sample: Sample, **fixed: Any) -> Self:
+    def fit(cls, sample: Sample | ArrayLike, **fixed: Any) -> Self:
         """The member under which the sample is likeliest, with any `fixed` parameters held."""
+        sample = as_sample(sample)
         require_informative(sample)
         return cls._fit(sample, fixed)
 
@@ -142,6 +145,10 @@ class GibbsPrior(ABC):
             raise ValueError(f"{cls.__name__}: {error}") from None
         return {name: limits for name, limits in cls.ranges.items() if name not in fixed}
 
+    def _settle(self, name: str, limits: Range) -> None:
+        """Check a parameter, and hold it as a float: a narrower type would spread to the sums."""
+        object.__setattr__(self, name, as_parameter(name, getattr(self, name), limits))
+
     def _log_weight_row(self, n: int) -> Floats:
         return self.log_weight(n, np.arange(n + 1))
 
@@ -162,6 +169,13 @@ class GibbsPrior(ABC):
         stay, move = self._log_weight(n + 1, k), self._log_weight(n + 1, k + 1)
         total = np.maximum(np.logaddexp(stay + np.log(n - self.alpha * k), move), -1e300)
         return np.exp(np.where(next_k > k, move, stay) - total)
+
+
+def as_sample(sample: Sample | ArrayLike) -> Sample:
+    """A sample, from itself or from one count a species."""
+    if isinstance(sample, Mapping):
+        raise ValueError("give one count a species, or a spectrum through Sample.from_frequencies")
+    return sample if isinstance(sample, Sample) else Sample.from_abundances(sample)
 
 
 def log_block_factor(alpha: ArrayLike, sample: Sample) -> Floats:

@@ -12,7 +12,7 @@ from scipy.special import digamma, gammaln, loggamma, zeta
 from gibbs.numerics.arrays import Floats
 from gibbs.priors.base import GibbsPrior
 from gibbs.priors.quadrature import in_blocks, integrate_peak, log_sum, peak_window
-from gibbs.priors.search import Range, require_within
+from gibbs.priors.search import Range, as_parameter
 from gibbs.priors.sparse_row import sparse_row
 
 _CHECKED_ROWS = 12
@@ -31,8 +31,7 @@ class CustomPrior(GibbsPrior):
     """
 
     def __init__(self, alpha: float, log_weight: Callable[[int, int], float]) -> None:
-        require_within("alpha", alpha, Range(-math.inf, 1))
-        self.alpha = alpha
+        self.alpha = alpha = as_parameter("alpha", alpha, Range(-math.inf, 1))
         self._function = np.vectorize(lambda n, k: log_weight(int(n), int(k)), otypes=[float])
         if not abs(self.log_weight(1, 1)) < 1e-8:
             raise ValueError(f"log V(1, 1) must be 0, not {self.log_weight(1, 1):g}")
@@ -63,7 +62,7 @@ class TiltedStable(GibbsPrior):
     ranges: ClassVar = {"alpha": Range(0.01, 0.999)}
 
     def __post_init__(self) -> None:
-        require_within("alpha", self.alpha, Range(0, 1))
+        self._settle("alpha", Range(0, 1))
         if not math.isfinite(self._log_normalizer):
             raise ValueError("h must be positive somewhere")
 

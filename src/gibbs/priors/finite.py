@@ -17,7 +17,7 @@ from gibbs.priors.base import GibbsPrior
 from gibbs.priors.latent import LatentPrior
 from gibbs.priors.pitman_yor import PitmanYor, symmetric_log_weight
 from gibbs.priors.quadrature import BLOCK, integrate_peak, log_sum
-from gibbs.priors.search import Range, require_within
+from gibbs.priors.search import Range
 from gibbs.priors.seating import Flags
 
 MAX_LISTED_SPECIES = 10**6
@@ -38,7 +38,7 @@ class Gnedin(GibbsPrior):
     ranges: ClassVar = {"gamma": Range(0, 1)}
 
     def __post_init__(self) -> None:
-        require_within("gamma", self.gamma, Range(0, 1))
+        self._settle("gamma", Range(0, 1))
 
     def _log_weight(self, n: Floats, k: Floats) -> Floats:
         above = gammaln(k) + log_rising(1 - self.gamma, k - 1) + log_rising(self.gamma, n - k)
@@ -93,7 +93,7 @@ class DirichletMixture(FiniteMixture):
     ranges: ClassVar = {"alpha": _NEGATIVE}
 
     def __post_init__(self) -> None:
-        require_within("alpha", self.alpha, _NEGATIVE)
+        self._settle("alpha", _NEGATIVE)
         masses = np.asarray(self.probabilities, dtype=float)
         if masses.ndim != 1 or len(masses) > MAX_LISTED_SPECIES:
             raise ValueError(f"list the probabilities of 1 to at most {MAX_LISTED_SPECIES} species")
@@ -129,8 +129,8 @@ class _SmoothMixture(FiniteMixture):
     ranges: ClassVar = {"alpha": _NEGATIVE, "mean": _ABOVE_ONE}
 
     def __post_init__(self) -> None:
-        require_within("alpha", self.alpha, _NEGATIVE)
-        require_within("mean", self.mean, _ABOVE_ONE)
+        self._settle("alpha", _NEGATIVE)
+        self._settle("mean", _ABOVE_ONE)
 
     @abstractmethod
     def _log_mass(self, total: Floats) -> Floats:
@@ -199,7 +199,7 @@ class NegativeBinomialMixture(_SmoothMixture):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_within("shape", self.shape, Range(0.01, 1e5))
+        self._settle("shape", Range(0.01, 1e5))
 
     def _log_mass(self, total: Floats) -> Floats:
         odds = (self.mean - 1) / self.shape

@@ -14,7 +14,7 @@ from gibbs.priors.base import log_block_factor
 from gibbs.priors.latent import LatentPrior, shares
 from gibbs.priors.pitman_yor_fit import best_parameters, block_score
 from gibbs.priors.quadrature import integrate_peak, log_sum
-from gibbs.priors.search import Range, require_within
+from gibbs.priors.search import Range
 from gibbs.priors.seating import Flags
 
 # A fit that tends to the Dirichlet process, α → 0 with αβ → θ, stops here.
@@ -35,9 +35,9 @@ class NormalizedGeneralizedGamma(LatentPrior):
     ranges: ClassVar = {"alpha": Range(0, 1), "beta": Range(0, math.inf)}
 
     def __post_init__(self) -> None:
-        require_within("alpha", self.alpha, Range(0, 1))
+        self._settle("alpha", Range(0, 1))
         if self.beta != 0:
-            require_within("beta", self.beta, Range(0, math.inf))
+            self._settle("beta", Range(0, math.inf))
 
     @classmethod
     def stable(cls, alpha: float) -> Self:

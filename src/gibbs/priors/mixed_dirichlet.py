@@ -12,7 +12,7 @@ from gibbs.numerics.special import log_rising
 from gibbs.priors.latent import LatentPrior
 from gibbs.priors.pitman_yor import Dirichlet
 from gibbs.priors.quadrature import integrate_peak
-from gibbs.priors.search import Range, require_within
+from gibbs.priors.search import Range
 from gibbs.priors.seating import Flags
 
 
@@ -29,8 +29,8 @@ class MixedDirichlet(LatentPrior):
     ranges: ClassVar = {"mean": Range(0, math.inf)}
 
     def __post_init__(self) -> None:
-        require_within("mean", self.mean, Range(0, math.inf))
-        require_within("shape", self.shape, Range(1e-6, 1e6))
+        self._settle("mean", Range(0, math.inf))
+        self._settle("shape", Range(1e-6, 1e6))
 
     def _terms(self, n: Floats, k: Floats) -> tuple[Floats, Floats]:
         shape, rate = self.shape, self.shape / self.mean

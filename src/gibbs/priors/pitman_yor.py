@@ -14,7 +14,7 @@ from gibbs.numerics.seeds import Seed
 from gibbs.numerics.special import log_rising, rising_growth
 from gibbs.priors.base import GibbsPrior
 from gibbs.priors.pitman_yor_fit import best_parameters, best_theta
-from gibbs.priors.search import Range, maximise, require_within
+from gibbs.priors.search import Range, as_parameter, maximise
 from gibbs.priors.seating import MAX_DRAWS
 
 
@@ -51,8 +51,8 @@ class PitmanYor(GibbsPrior):
     ranges: ClassVar = {"alpha": Range(0, 1), "theta": Range(0, math.inf)}
 
     def __post_init__(self) -> None:
-        require_within("alpha", self.alpha, Range(-math.inf, 1))
-        require_within("theta", self.theta, Range(-self.alpha if self.alpha > 0 else 0, math.inf))
+        self._settle("alpha", Range(-math.inf, 1))
+        self._settle("theta", Range(-self.alpha if self.alpha > 0 else 0, math.inf))
         if self.alpha < 0 and not math.isclose(self.total_species * -self.alpha, self.theta):
             raise ValueError(f"with alpha < 0, theta must be a multiple of {-self.alpha:g}")
 
@@ -117,8 +117,8 @@ class PitmanYor(GibbsPrior):
             return cls(*best_parameters(sample))
         if fixed.keys() != {"alpha"}:
             return super()._fit(sample, fixed)
-        alpha, n, k = fixed["alpha"], sample.individuals, sample.species
-        require_within("alpha", alpha, Range(-math.inf, 1))
+        alpha = as_parameter("alpha", fixed["alpha"], Range(-math.inf, 1))
+        n, k = sample.individuals, sample.species
         if alpha >= 0:
             return cls(alpha, best_theta(alpha, n, k))
         unseen = maximise(

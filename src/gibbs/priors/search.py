@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from gibbs.numerics.arrays import as_number
+
 # A search comes within e^-30 of a range's finite ends, and goes out to e^30.
 REACH = 30.0
 
@@ -26,9 +28,11 @@ class Range(NamedTuple):
         return self.low + (self.high - self.low) / (1 + math.exp(-position))
 
 
-def require_within(name: str, value: float, limits: Range) -> None:
-    if not limits.low < value < limits.high:
+def as_parameter(name: str, value: object, limits: Range) -> float:
+    number = as_number(value, name)
+    if not limits.low < number < limits.high:
         raise ValueError(f"{name} must lie between {limits.low:g} and {limits.high:g}, not {value}")
+    return number
 
 
 def solve(function: Callable[[float], float], target: float, limits: Range) -> float | None:

@@ -12,7 +12,6 @@ from gibbs.forecast.auto.seen import repeat_probability
 from gibbs.forecast.base import Forecast
 from gibbs.numerics.arrays import Floats, as_count
 from gibbs.numerics.laws import Estimate, Law
-from gibbs.numerics.seeds import Seed
 from gibbs.numerics.special import log_rising
 
 _FEW = 5
@@ -20,11 +19,10 @@ _FEW = 5
 _MOSTLY_FILTERED = 0.75
 
 
-def fit_auto(sample: Sample, rng: Seed = None, *, lowest_frequency: int | None = None) -> Forecast:
+def fit_auto(sample: Sample, *, lowest_frequency: int | None = None) -> Forecast:
     """Fit the default model to the species seen at least `lowest_frequency` times.
 
-    By default that is 1, unless the sample shows that rarer species were filtered out. The fit is
-    deterministic: `rng` is accepted so that every model is called alike.
+    By default that is 1, unless the sample shows that rarer species were filtered out.
     """
     if sample.individuals < 2:
         raise ValueError("one individual says nothing about how often species repeat")
