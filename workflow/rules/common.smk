@@ -1,10 +1,11 @@
+import os
 import sys
 import time
 from pathlib import Path
 
 from gibbs.pipeline import catalogue
 from gibbs.pipeline.job import faults, use_writable_caches
-from gibbs.pipeline.locations import RESOURCES, code_fingerprint
+from gibbs.pipeline.locations import RESOURCES, ROOT, code_fingerprint
 from gibbs.pipeline.outputs import claim_folder
 from gibbs.pipeline.plan import Plan
 from gibbs.pipeline.resources import scaled
@@ -20,7 +21,7 @@ except ValueError as error:
 
 OUT = PLAN.output
 CODE = code_fingerprint()
-ENVIRONMENT = "../../environment.yml"
+ENVIRONMENT = "../envs/gibbs.yaml"
 STUDIES = {name: entry for name, entry in catalogue.studies().items() if name in PLAN.studies}
 STUDY_TABLES = [stem for entry in STUDIES.values() for stem in entry["tables"]]
 STUDY_FIGURES = [stem for entry in STUDIES.values() for stem in entry["figures"]]
@@ -41,6 +42,7 @@ ALL_COUNTS = [f"{OUT}/datasets/{name}/counts.npz" for name in PLAN.datasets]
 CONTEST_TABLES = [f"{OUT}/bandit/{stem}.tsv" for stem in catalogue.CONTEST_TABLES]
 LOCKS = []
 
+os.environ["GIBBS_SOURCE"] = str(ROOT)
 use_writable_caches(Path(".snakemake", "caches"))
 
 
