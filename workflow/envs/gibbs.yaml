@@ -1,7 +1,6 @@
 # For --sdm conda, in a clone. Snakemake copies this file before use, so `-e .` would miss.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
