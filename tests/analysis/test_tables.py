@@ -87,3 +87,13 @@ def test_each_example_gives_answers(path, tmp_path, monkeypatch):
         tables = as_saved(tables, tmp_path)
         assert_answered_or_explained(tables)
         assert tables["presence" if dataset.presence else "forecast"].new_species.max() > 0
+
+
+def test_the_user_can_overrule_the_verdict_on_filtering():
+    dataset = Dataset({"a": Sample.from_frequencies({2: 300, 3: 150, 4: 90, 5: 60, 9: 40, 50: 9})})
+    detected, stated = (
+        analyse(dataset, model="pitman-yor", **setting)["forecast"]
+        for setting in ({}, {"lowest_frequency": 1})
+    )
+    assert "filtered out" in detected.note[0]
+    assert stated.new_species.notna().all()

@@ -1,5 +1,7 @@
 """The closer look that the pooled sample gets: its curve, its spectrum and rival models."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gibbs.analysis.questions import Questions, multiples
@@ -47,7 +49,9 @@ def model_rows(site: Site) -> list[Row]:
 
 
 def _model_row(site: Site, model: str) -> Row:
-    rival = Site(site.dataset, site.name, Questions(model), site.lowest_frequency, site.seed)
+    rival = replace(
+        site, questions=Questions(model, lowest_frequency=site.questions.lowest_frequency)
+    )
     row: Row = {"model": model, "more_samples": site.sample.individuals}
     try:
         row |= spread(rival.forecast.new_species(row["more_samples"]), "new_species")

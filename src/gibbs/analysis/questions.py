@@ -6,7 +6,6 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from gibbs.data.sample import Sample
-from gibbs.forecast.auto.model import fit_auto
 from gibbs.forecast.base import Forecast
 from gibbs.forecast.models import fit
 from gibbs.numerics.arrays import MAX_COUNT
@@ -23,6 +22,7 @@ class Questions:
     model: str = "auto"
     plug_in: bool = False
     decimals: int | None = None
+    lowest_frequency: int | None = None
     more_samples: Sequence[int] | None = None
     new_species: Sequence[int] | None = None
     cost_per_sample: float | None = None
@@ -34,13 +34,15 @@ class Questions:
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
         return cls(**{key.name: settings[key.name] for key in fields(cls) if key.name in settings})
 
-    def fit(self, sample: Sample, lowest_frequency: int = 1, rng: Seed = None) -> Forecast:
-        """`lowest_frequency` is above 1 where the whole table shows that it was filtered."""
-        if lowest_frequency == 1:
-            return fit(sample, self.model, plug_in=self.plug_in, decimals=self.decimals, rng=rng)
-        if self.model != "auto":
-            raise ValueError(f"the rarest species were filtered out, and {self.model} needs them")
-        return fit_auto(sample, lowest_frequency=lowest_frequency)
+    def fit(self, sample: Sample, rng: Seed = None) -> Forecast:
+        return fit(
+            sample,
+            self.model,
+            plug_in=self.plug_in,
+            decimals=self.decimals,
+            lowest_frequency=self.lowest_frequency,
+            rng=rng,
+        )
 
     def efforts(self, sample: Sample) -> Sequence[int]:
         """Numbers of further individuals: by default up to ten times the sample."""

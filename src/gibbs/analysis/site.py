@@ -13,7 +13,7 @@ from gibbs.data.dataset import POOLED, Dataset
 from gibbs.data.diversity import shannon, simpson
 from gibbs.data.sample import Sample
 from gibbs.forecast.backtest import backtest
-from gibbs.forecast.base import Forecast
+from gibbs.forecast.base import Forecast, affordable_samples
 from gibbs.numerics.laws import Law
 from gibbs.numerics.seeds import derive_rng
 
@@ -28,7 +28,6 @@ class Site:
     dataset: Dataset
     name: str
     questions: Questions
-    lowest_frequency: int
     seed: int
 
     @cached_property
@@ -40,13 +39,13 @@ class Site:
         return self.fit(self.sample)
 
     def fit(self, sample: Sample) -> Forecast:
-        return self.questions.fit(sample, self.lowest_frequency, self.rng("fit"))
+        return self.questions.fit(sample, self.rng("fit"))
 
     def rng(self, purpose: str) -> np.random.Generator:
         return derive_rng(self.seed, self.name, purpose)
 
     def require_unfiltered(self) -> None:
-        if self.lowest_frequency > 1:
+        if (self.questions.lowest_frequency or 1) > 1:
             raise ValueError("the rarest species were filtered out of this table")
 
 
@@ -153,8 +152,7 @@ def decision_rows(site: Site) -> list[Row]:
     if (cost := questions.cost_per_sample) is None:
         return []
     if questions.budget is not None:
-        # The margin keeps 0.3 / 0.1 from counting as two samples.
-        more = math.floor(questions.budget / cost * (1 + 1e-12))
+        more = affordable_samples(questions.budget, cost)
         found = spread(site.forecast.new_species(more), "new_species")
         rows.append({"decision": "budget", "more_samples": more, **found})
     if questions.value_per_species is not None:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -66,17 +67,17 @@ def analyse(dataset: Dataset, seed: int = 1, **settings: Any) -> dict[str, pd.Da
 
 
 def _site_tables(dataset: Dataset, questions: Questions, seed: int) -> dict[str, pd.DataFrame]:
-    lowest = 1
     with contextlib.suppress(ValueError):
         # A filter shows more clearly in the pool than in any one site.
-        lowest = lowest_reliable_frequency(dataset.pooled())
+        lowest = questions.lowest_frequency or lowest_reliable_frequency(dataset.pooled())
+        questions = replace(questions, lowest_frequency=lowest) if lowest > 1 else questions
     names = [POOLED, *dataset.sites] if len(dataset.sites) > 1 else [POOLED]
     poolable = dataset.survey is not None or len(dataset.sites) == 1
     detailed = [POOLED] if poolable else dataset.sites[:_DETAILED_SITES]
     layouts = _SITE_TABLES | _DETAIL_TABLES
     rows: dict[str, list[Row]] = {stem: [] for stem in layouts}
     for name in tqdm(names, desc="Sites", delay=5, mininterval=5):
-        place = Site(dataset, name, questions, lowest, seed)
+        place = Site(dataset, name, questions, seed)
         for stem, (make_rows, _) in (layouts if name in detailed else _SITE_TABLES).items():
             rows[stem] += _rows(place, make_rows)
     return {

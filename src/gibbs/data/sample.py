@@ -27,6 +27,8 @@ class Sample:
     @classmethod
     def from_frequencies(cls, spectrum: Mapping[int, int]) -> Self:
         """From {frequency: number of species seen that often}."""
+        if not hasattr(spectrum, "keys"):
+            raise ValueError("give {frequency: species}; from_abundances takes one count a species")
         spectrum = dict(spectrum)
         frequencies = as_counts(list(spectrum), "frequencies", minimum=1)
         counts = as_counts(list(spectrum.values()), "numbers of species")

@@ -25,6 +25,11 @@ class StoppingAdvice(NamedTuple):
     limited_by_budget: bool
 
 
+def affordable_samples(budget: float, cost: float) -> int:
+    """The margin keeps 0.3 / 0.1 from counting as two samples."""
+    return math.floor(min(budget / cost * (1 + 1e-14), MAX_COUNT))
+
+
 class Forecast(ABC):
     """A predictive law for the draws that follow `sample`.
 
@@ -83,7 +88,7 @@ class Forecast(ABC):
             raise ValueError(f"the cost must be positive and the value finite: {cost}, {value}")
         if budget is not None and not 0 <= budget < math.inf:
             raise ValueError(f"the budget must be finite and not negative, not {budget}")
-        most = MAX_COUNT if budget is None else math.floor(min(budget / cost + 1e-9, MAX_COUNT))
+        most = MAX_COUNT if budget is None else affordable_samples(budget, cost)
         best = self._samples_until(cost / value, 0, most) if value > cost else 0
         if best == math.inf and most == MAX_COUNT:
             raise ValueError(f"sampling still pays after {MAX_COUNT:.0e} samples; state a budget")

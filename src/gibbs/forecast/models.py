@@ -60,41 +60,47 @@ def fit(
     *,
     plug_in: bool = False,
     decimals: int | None = None,
+    lowest_frequency: int | None = None,
     rng: Seed = None,
 ) -> Forecast:
     """The forecast of one of `MODELS`, with the uncertainty of its parameters.
 
     `plug_in` takes the likeliest parameters as known instead, as in (4.10), and `decimals` rounds
-    them first. `sample` may be one count a species.
+    them first. `sample` may be one count a species. `lowest_frequency` is 1 if no rare species
+    were filtered out, 2 if singletons were, and so on; by default the sample is examined.
     """
     sample = as_sample(sample)
     if plug_in:
-        return plug_in_forecast(sample, model, decimals)
+        return plug_in_forecast(sample, model, decimals, lowest_frequency)
     if decimals is not None:
         raise ValueError("only a plug-in fit can be rounded")
     if model == "auto":
-        return fit_auto(sample)
-    return PosteriorForecast(model, _usable_model(model, sample).family, sample, rng)
+        return fit_auto(sample, lowest_frequency=lowest_frequency)
+    family = _usable_model(model, sample, lowest_frequency).family
+    return PosteriorForecast(model, family, sample, rng)
 
 
-def plug_in_forecast(sample: Sample, model: str, decimals: int | None = None) -> GibbsForecast:
+def plug_in_forecast(
+    sample: Sample, model: str, decimals: int | None = None, lowest_frequency: int | None = None
+) -> GibbsForecast:
     """The forecast under a named model's likeliest prior."""
     if model == "auto":
         raise ValueError("auto has no plug-in form; name a model, such as pitman-yor")
-    prior = _usable_model(model, sample).likeliest(sample)
+    prior = _usable_model(model, sample, lowest_frequency).likeliest(sample)
     forecast = predict(prior if decimals is None else _rounded(prior, decimals), sample)
     forecast.model, forecast.notes = model, (_PLUG_IN_NOTE,)
     return forecast
 
 
-def _usable_model(model: str, sample: Sample) -> _Model:
+def _usable_model(model: str, sample: Sample, lowest: int | None) -> _Model:
     if model not in MODELS:
         raise ValueError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
     require_informative(sample)
-    if (lowest := lowest_reliable_frequency(sample)) > 1:
+    lowest = lowest_reliable_frequency(sample) if lowest is None else lowest
+    if as_count(lowest, "the lowest frequency", minimum=1) > 1:
         raise ValueError(
             f"species seen fewer than {lowest} times seem to have been filtered out, "
-            f"and {model} needs them; use the model auto"
+            f"and {model} needs them; use the model auto, or set lowest_frequency to 1"
         )
     return _NAMED[model]
 
