@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gibbs.bandit.advice import screening
+from gibbs.bandit.advice import outlook, screening
 from gibbs.bandit.advice.tables import advice_tables
 from gibbs.bandit.recommended import rank_scores
 from gibbs.data.read import read_dataset
@@ -28,10 +28,13 @@ def test_forecasts_match_the_true_populations(survey, populations, aim, axis):
     assert table.probability_best.tolist() == pytest.approx([1, 0, 0], abs=0.01)
 
 
-def test_small_samples_are_ranked_by_the_recommended_strategy(survey_of, populations):
+def test_half_of_the_score_is_the_recommended_strategys(survey_of, populations, monkeypatch):
     small = survey_of(np.random.default_rng(3).multinomial(30, populations[[0, 0, 0, 0]]))
     scores = rank_scores(small.counts, 5, 15)
-    assert ranking(small, batch=5, budget=3).score.tolist() == pytest.approx(scores)
+    before = ranking(small, batch=5, budget=3).score
+    assert before.tolist() == pytest.approx(scores, rel=0.1)
+    monkeypatch.setattr(outlook, "rank_scores", lambda *_: scores + 0.02)
+    assert (ranking(small, batch=5, budget=3).score - before).tolist() == pytest.approx([0.01] * 4)
 
 
 def test_costs_change_the_order_and_the_plan(survey):

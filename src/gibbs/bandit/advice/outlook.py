@@ -79,19 +79,18 @@ class NewSpecies(Outlook):
         return self._posterior.new_species(chances)
 
     def scores(self, yields: Floats, batches: Floats, remaining: int) -> Floats:
-        """The `recommended` strategy's scores, held within the central 80% of the true yields.
+        """The `recommended` rule, averaged over its own estimate and this posterior.
 
-        The strategy's quick estimate is at its best on small samples, where that range is wide.
-        It works from singletons, so where there are none to see its rule takes the posterior.
+        Its own is held within the central 80% of the true yields. That estimate works from
+        singletons, so where there are none to see the posterior counts alone.
         """
-        scores = rank_scores(self._counts, batches, remaining)
+        own = np.clip(
+            rank_scores(self._counts, batches, remaining), *np.quantile(yields, [0.1, 0.9], axis=0)
+        )
         posterior = DiscoveryRate(yields.mean(axis=0), yields.std(axis=0))
         afterwards = np.maximum(remaining - batches, 0)
-        return np.where(
-            self._sampled & (not self._filtered),
-            np.clip(scores, *np.quantile(yields, [0.1, 0.9], axis=0)),
-            optimistic_rate(posterior, self._counts.sum(axis=1), afterwards),
-        )
+        fitted = optimistic_rate(posterior, self._counts.sum(axis=1), afterwards)
+        return np.where(self._sampled & (not self._filtered), (own + fitted) / 2, fitted)
 
 
 class NamedSpecies(Outlook):
