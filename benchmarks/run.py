@@ -8,15 +8,23 @@ the census where GIBBS_DATA names its folder.
 
 import argparse
 import importlib
+import math
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from peers import PATIENCE_SECONDS
 from timing import Case, duration, measure, row
 
 TOPICS = [*sorted(file.stem for file in Path(__file__).with_name("cases").glob("*.py")), "commands"]
+
+
+def compared(peer: str, theirs: float, ours: float) -> str:
+    if math.isfinite(theirs):
+        return f"{peer} {duration(theirs)} ({theirs / ours:,.1f}×)"
+    return f"{peer} {'absent' if math.isnan(theirs) else f'over {PATIENCE_SECONDS} s'}"
 
 
 def time_case(case: Case) -> str:
@@ -26,8 +34,7 @@ def time_case(case: Case) -> str:
         target = duration(case.target_seconds) + (
             "" if warm <= case.target_seconds else " (missed)"
         )
-    peers = {name: peer() for name, peer in case.peers.items()}
-    others = [f"{name} {duration(time)} ({time / warm:,.1f}×)" for name, time in peers.items()]
+    others = [compared(name, peer(), warm) for name, peer in case.peers.items()]
     return row(case.feature, case.size, duration(cold), duration(warm), target, "; ".join(others))
 
 

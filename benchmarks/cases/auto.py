@@ -1,11 +1,11 @@
 """Timed cases for the default forecast, its back-test and rarefaction."""
 
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from cases.prediction import PEERS, forecast, library, long_wait, peer_seconds, site_tables
+from cases.prediction import forecast, forecast_peers, library, long_wait, site_tables
+from peers import r_seconds
 from timing import Case
 
 from gibbs.data.sample import Sample
@@ -21,12 +21,8 @@ def whole_site(sample: Sample) -> object:
 
 
 def vegan_seconds(sample: Sample, sizes: np.ndarray) -> float:
-    script = (
-        "x <- scan('stdin', quiet = TRUE); suppressMessages(library(vegan))\n"
-        f"cat(system.time(rarefy(x, c({','.join(map(str, sizes))})))[[3]])"
-    )
-    numbers = " ".join(map(str, sample.abundances()))
-    return float(subprocess.check_output(["Rscript", "-e", script], input=numbers, text=True))
+    call = f"rarefy(x, c({','.join(map(str, sizes))}))"
+    return r_seconds("library(vegan)", call, sample.abundances())
 
 
 def cases() -> Iterator[Case]:
@@ -35,7 +31,7 @@ def cases() -> Iterator[Case]:
     samples = {"EST library": library("aerobic"), "n = 1e6": million, "n = 1e9": billion}
     for (size, sample), target in zip(samples.items(), (0.007, 0.05, 0.05), strict=True):
         compared = sample is not billion
-        peers = {peer: partial(peer_seconds, peer, sample) for peer in PEERS if compared}
+        peers = forecast_peers(sample) if compared else {}
         job = partial(forecast, sample, "auto", False)
         yield Case("Fit, forecast and interval (auto)", size, job, target, peers=peers)
         job = partial(long_wait, sample, "auto", False)

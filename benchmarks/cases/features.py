@@ -1,10 +1,10 @@
 """Timed cases for the feature models, presence forecasts and the normal mixture."""
 
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from peers import r_seconds
 from timing import Case
 
 from gibbs.data.survey import Survey
@@ -29,9 +29,7 @@ INEXT_CURVE = "iNEXT:::TD.m.est_inc(x, unique(round(seq(1, x[1], length.out = 10
 
 
 def inext_seconds(call: str, survey: Survey) -> float:
-    script = f"x <- scan('stdin', quiet = TRUE); library(iNEXT); cat(system.time({call})[[3]])"
-    numbers = " ".join(map(str, [len(survey.sites), *survey.counts.sum(axis=0)]))
-    return float(subprocess.check_output(["Rscript", "-e", script], input=numbers, text=True))
+    return r_seconds("library(iNEXT)", call, [len(survey.sites), *survey.counts.sum(axis=0)])
 
 
 def forecast(survey: Survey) -> object:

@@ -1,11 +1,11 @@
 """Timed cases for the named models, fixed priors, stopping advice and the stages of chapter 4."""
 
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from peers import python_seconds, r_seconds
 from timing import Case
 
 from gibbs.data.sample import Sample
@@ -15,15 +15,11 @@ from gibbs.forecast.models import MODELS, fit
 from gibbs.numerics.laws import Law
 from gibbs.priors.pitman_yor import PitmanYor
 from gibbs.reproduction.discovery import study_discovery
+from gibbs.reproduction.library_fits import fit_libraries
 from gibbs.reproduction.stopping import study_stopping
 from gibbs.reproduction.waiting_times import study_waiting_times
 
 RESOURCES = Path(__file__).parents[2] / "resources"
-# Each forecasts ten times the sample ahead from the spectrum `s`; preseqR is spared the interval.
-PEERS = {
-    "preseqR": ("", "ds.rSAC(s)(11)"),
-    "iNEXT": ("x <- rep(s[, 1], s[, 2])", "iNEXT(x, size = 11 * sum(x))"),
-}
 
 
 def library(name: str) -> Sample:
@@ -31,14 +27,19 @@ def library(name: str) -> Sample:
     return Sample.from_frequencies(dict(table))
 
 
-def peer_seconds(package: str, sample: Sample) -> float:
-    setup, call = PEERS[package]
-    script = (
-        f"s <- matrix(scan('stdin', quiet = TRUE), ncol = 2); library({package})\n"
-        f"{setup}\ncat(system.time({call})[[3]])"
-    )
-    numbers = " ".join(map(str, [*sample.frequencies, *sample.counts]))
-    return float(subprocess.check_output(["Rscript", "-e", script], input=numbers, text=True))
+def forecast_peers(sample: Sample) -> dict[str, Callable[[], float]]:
+    """Each forecasts ten times the sample ahead; preseqR and copia are spared the interval."""
+    spectrum = "library(preseqR); s <- matrix(x, ncol = 2)"
+    curve = "rarefaction_extrapolation(x, 11 * x.sum())"
+    return {
+        "preseqR": partial(
+            r_seconds, spectrum, "ds.rSAC(s)(11)", [*sample.frequencies, *sample.counts]
+        ),
+        "iNEXT": partial(
+            r_seconds, "library(iNEXT)", "iNEXT(x, size = 11 * sum(x))", sample.abundances()
+        ),
+        "copia": partial(python_seconds, "from copia.stats import *", curve, sample.abundances()),
+    }
 
 
 def summary(law: Law) -> object:
@@ -74,8 +75,7 @@ def cases() -> Iterator[Case]:
                 name = f"{model}, plug-in" if plug_in else model
                 limit = target if model in ("pitman-yor", "dirichlet") else None
                 job = partial(forecast, sample, model, plug_in)
-                compared = name == "pitman-yor" and sample is not billion
-                peers = {peer: partial(peer_seconds, peer, sample) for peer in PEERS if compared}
+                peers = forecast_peers(sample) if name == "pitman-yor" and sample is est else {}
                 yield Case(f"Fit, forecast and interval ({name})", size, job, limit, peers=peers)
                 if limit:
                     job = partial(long_wait, sample, model, plug_in)
@@ -88,6 +88,7 @@ def cases() -> Iterator[Case]:
         yield Case("Rare-species probability", size, partial(fitted.rare_probability, 1000, 10))
         yield Case("Good-Toulmin", size, partial(good_toulmin_probability, sample, 500))
     libraries = {"aerobic": est, "anaerobic": library("anaerobic")}
-    yield Case("Table and Figure 4.1", "2 libraries", partial(study_waiting_times, libraries))
+    table = partial(study_waiting_times, libraries, fit_libraries(libraries).tables["est_fits"])
+    yield Case("Table and Figure 4.1", "2 libraries", table)
     yield Case("Discovery study", "2 libraries", partial(study_discovery, libraries))
     yield Case("Stopping-rule study", "300 runs", partial(study_stopping, seed=1))

@@ -3,7 +3,6 @@
 Run as a script, it prints each large file's reading time and peak memory in a fresh process.
 """
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,8 +14,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import yaml
+from peers import r_seconds
 from pyarrow import csv
-from scipy.io import mmwrite
 from scipy.sparse import csr_matrix
 from timing import Case, measure
 
@@ -95,14 +94,8 @@ def scikit_bio_seconds(survey: Survey, pairs: bool) -> float:
 
 
 def vegan_seconds(survey: Survey, call: str) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        mmwrite(Path(folder, "counts.mtx"), survey.counts)
-        script = (
-            "suppressMessages(library(vegan)); x <- as.matrix(Matrix::readMM('counts.mtx'));"
-            "runs <- if (length(x) < 1e6) 100 else 1;"
-            f"cat(system.time(for (run in 1:runs) {{ {call} }})[[3]] / runs)"
-        )
-        return float(subprocess.check_output(["Rscript", "-e", script], cwd=folder, text=True))
+    setup = f"library(vegan); x <- matrix(x, {len(survey.sites)}, byrow = TRUE)"
+    return r_seconds(setup, call, survey.counts.toarray().ravel().tolist())
 
 
 def index_cases(size: str, survey: Survey) -> Iterator[Case]:
@@ -112,8 +105,7 @@ def index_cases(size: str, survey: Survey) -> Iterator[Case]:
     )
     for feature, job, call in jobs:
         peers = {"scikit-bio": partial(scikit_bio_seconds, survey, job is sorensen)}
-        if shutil.which("Rscript"):
-            peers["vegan"] = partial(vegan_seconds, survey, call)
+        peers["vegan"] = partial(vegan_seconds, survey, call)
         yield Case(feature, size, partial(job, survey), peers=peers)
 
 

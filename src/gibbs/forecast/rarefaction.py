@@ -15,6 +15,7 @@ _HYPERGEOMETRIC_LIMIT = 10**9
 # Up to this many species, drawing each one's count is quicker than working on the spectrum.
 _FEW_SPECIES = 5000
 _FEW_INDIVIDUALS = 50_000
+_CELLS_AT_ONCE = 50_000
 
 # Classes of species after a draw: the class each came from, its individuals drawn, its species.
 Classes = tuple[Ints, Ints, Ints]
@@ -29,15 +30,20 @@ def rarefy(sample: Sample | ArrayLike, sizes: ArrayLike) -> Floats:
     n, drawn = sample.individuals, as_counts(sizes, "subsample sizes")
     if (drawn > n).any():
         raise ValueError(f"a subsample cannot exceed the sample's {n} individuals")
-    expected = np.empty(drawn.shape)
-    for index in np.ndindex(drawn.shape):
-        size = int(drawn[index])
+    expected = np.empty(drawn.size)
+    step = max(_CELLS_AT_ONCE // len(sample.frequencies), 1)
+    for start in range(0, drawn.size, step):
+        block = drawn.ravel()[start : start + step]
         # The others are missed with probability below exp(-40), or cannot be missed.
-        rare = sample.frequencies <= min(n - size, 40 * n / max(size, 1))
-        frequencies = sample.frequencies[rare]
-        log_missed = -log_rising_ratio(n - size - frequencies + 1, size, frequencies)
-        expected[index] = sample.counts[~rare].sum() - np.expm1(log_missed) @ sample.counts[rare]
-    return expected[()]
+        highest = np.minimum(n - block, 40.0 * n / np.maximum(block, 1))
+        rows, columns = np.nonzero(sample.frequencies <= highest[:, None])
+        size, frequency = block[rows], sample.frequencies[columns]
+        seen = np.ones((len(block), len(sample.frequencies)))
+        seen[rows, columns] = -np.expm1(
+            -log_rising_ratio(n - size - frequency + 1, size, frequency)
+        )
+        expected[start : start + step] = seen @ sample.counts
+    return expected.reshape(drawn.shape)[()]
 
 
 def subsample(sample: Sample, size: int, rng: Seed = None) -> Sample:
