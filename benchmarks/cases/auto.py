@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from cases.prediction import forecast, forecast_peers, library, long_wait, site_tables
+from cases.prediction import (
+    forecast,
+    forecast_peers,
+    library,
+    long_wait,
+    preseq_seconds,
+    site_tables,
+)
 from peers import r_seconds
 from timing import Case
 
@@ -14,6 +21,10 @@ from gibbs.forecast.backtest import backtest
 from gibbs.forecast.rarefaction import rarefy
 from gibbs.forecast.sensitivity import singleton_sensitivity
 from gibbs.priors.pitman_yor import PitmanYor
+
+
+def point_forecast(sample: Sample) -> float:
+    return fit_auto(sample).new_species(10 * sample.individuals).median()
 
 
 def whole_site(sample: Sample) -> object:
@@ -34,6 +45,10 @@ def cases() -> Iterator[Case]:
         peers = forecast_peers(sample) if compared else {}
         job = partial(forecast, sample, "auto", False)
         yield Case("Fit, forecast and interval (auto)", size, job, target, peers=peers)
+        peers = {"preseqR": partial(preseq_seconds, "ds.rSAC(s)(11)", sample)} if compared else {}
+        yield Case(
+            "Fit and forecast alone (auto)", size, partial(point_forecast, sample), peers=peers
+        )
         job = partial(long_wait, sample, "auto", False)
         yield Case("Fit and wait for a million species (auto)", size, job, target)
         yield Case("One site's 21 laws and back-test (auto)", size, partial(whole_site, sample))

@@ -27,14 +27,16 @@ def library(name: str) -> Sample:
     return Sample.from_frequencies(dict(table))
 
 
+def preseq_seconds(call: str, sample: Sample) -> float:
+    setup = "library(preseqR); s <- matrix(x, ncol = 2)"
+    return r_seconds(setup, call, [*sample.frequencies, *sample.counts])
+
+
 def forecast_peers(sample: Sample) -> dict[str, Callable[[], float]]:
-    """Each forecasts ten times the sample ahead; preseqR and copia are spared the interval."""
-    spectrum = "library(preseqR); s <- matrix(x, ncol = 2)"
+    """Each forecasts ten times the sample ahead; copia is spared the interval."""
     curve = "rarefaction_extrapolation(x, 11 * x.sum())"
     return {
-        "preseqR": partial(
-            r_seconds, spectrum, "ds.rSAC(s)(11)", [*sample.frequencies, *sample.counts]
-        ),
+        "preseqR": partial(preseq_seconds, "ds.rSAC.bootstrap(s)$lb(11)", sample),
         "iNEXT": partial(
             r_seconds, "library(iNEXT)", "iNEXT(x, size = 11 * sum(x))", sample.abundances()
         ),

@@ -22,6 +22,8 @@ COMMUNITIES, _GROUPS = 256, 16
 _MISFIT, _POWERS = 0.001, (1.5, 2.5, 4.0, 6.0, 9.0)
 _POOR_FIT = 20
 _MAX_STEPS = 60
+# BLAS would spread a product of more rows over threads, which on a busy machine doubles the fit.
+_BLOCK = 256
 _IDENTITY = np.eye(DIMENSION)
 
 
@@ -149,13 +151,17 @@ class Posterior:
         roots = np.linalg.inv(np.linalg.cholesky(modes.precisions[used]))
         normals = _normals()
         points = np.empty_like(normals)
-        log_species = np.empty((PROPOSALS, len(self.grid.steps)))
+        species = np.empty((PROPOSALS, len(self.grid.steps)))
+        expected = np.empty((PROPOSALS, len(self.kernel)))
         for shape, root in zip(used.tolist(), roots, strict=True):
-            rows = slice(ends[shape] - sizes[shape], ends[shape])
-            points[rows] = modes.points[shape] + normals[rows] @ root
-            log_species[rows] = shapes.log_species(shape, points[rows])
-        species = _relative(log_species)
-        log_weights = self._log_likelihood(species @ self.kernel.T)
+            for start in range(ends[shape] - sizes[shape], ends[shape], _BLOCK):
+                rows = slice(start, min(start + _BLOCK, ends[shape]))
+                points[rows] = modes.points[shape] + normals[rows] @ root
+                species[rows] = shapes.log_species(shape, points[rows])
+        _relative(species)
+        for start in range(0, PROPOSALS, _BLOCK):
+            expected[start : start + _BLOCK] = species[start : start + _BLOCK] @ self.kernel.T
+        log_weights = self._log_likelihood(expected)
         log_weights += 0.5 * (normals**2 - points**2).sum(axis=1)
         log_volumes = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
         per_shape = shapes.log_weights[used] + log_volumes - np.log(sizes[used])
