@@ -1,9 +1,11 @@
 import re
 
 import pytest
+import yaml
 from workflow_runs import ROOT
 
 import gibbs
+from gibbs.report.answers import answers
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("config/**/*.md")])
 
@@ -33,3 +35,16 @@ def test_the_reference_covers_every_public_name():
     for name in gibbs.__all__:
         assert getattr(gibbs, name) is not None
         assert f"`{name}`" in reference
+
+
+def test_the_tutorial_quotes_real_output():
+    tutorial = (ROOT / "docs/tutorial.md").read_text()
+    keys = yaml.safe_load(re.search(r"```yaml\n(.*?)```", tutorial, re.DOTALL)[1])["datasets"][
+        "bci"
+    ]
+    dataset = gibbs.read_dataset(ROOT / "resources" / keys.pop("path"), layout=keys.pop("layout"))
+    tables = gibbs.advise(dataset, **keys.pop("next_site")) | gibbs.analyse(dataset, **keys)
+    quoted = " ".join(re.findall(r"^> (.*)", tutorial, re.MULTILINE))
+    for question, text in answers(tables):
+        # Markov chains amplify the rounding of another processor, so their numbers may differ.
+        assert f"**{question}** {'Go to' if question.startswith('Where') else text}" in quoted

@@ -57,3 +57,17 @@ def test_the_checkout_runs_the_thesis_by_default(tmp_path):
     snakemake = [sys.executable, "-m", "snakemake", "-n", "--config", f"output={tmp_path}"]
     listed = subprocess.run(snakemake, cwd=ROOT, env=os.environ, capture_output=True, text=True)
     assert {"run_study/waiting_times", "write_report"} <= jobs_run(listed.stdout)
+
+
+def test_fresh_and_cached_kernels_give_the_same_advice(tmp_path):
+    script = (
+        "import gibbs; plots = gibbs.read_dataset('resources/bci.tsv', layout='site-by-species');"
+        "groups = plots.survey.grouped({'a': '[0-3]$', 'b': '[4-6]$', 'c': '[7-9]$'});"
+        "print(gibbs.advise(gibbs.Dataset(groups))['next_site'].to_csv())"
+    )
+    options = {"cwd": ROOT, "env": environment(NUMBA_CACHE_DIR=tmp_path), "text": True}
+    fresh, cached = (
+        subprocess.check_output([sys.executable, "-c", script], **options) for _ in "12"
+    )
+    assert "expected_new" in fresh
+    assert fresh == cached

@@ -16,7 +16,7 @@ DISPERSION_SD = 0.04
 ODDS_ROUNDS = 4
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, error_model="numpy")
 def pool_curves(evidence: Floats, prior: Floats) -> Floats:
     """Four rows over sites, from each site's `site_evidence`.
 

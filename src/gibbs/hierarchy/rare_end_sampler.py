@@ -23,7 +23,7 @@ SCATTER = 4
 # The count at frequency r may depart from the model by this share times r - 1.
 MISFIT = 0.03
 
-_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"arcp", "contract"})
+_compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 class Data(NamedTuple):

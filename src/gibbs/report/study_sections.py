@@ -69,7 +69,7 @@ def _contests(folder: Path, outline: Mapping[str, Any]) -> Section:
             "Each strategy at the end of its budget, with standard errors. Expected regret has "
             "the same mean as regret, with less noise."
         )
-        blocks += table_block(rows, caption, "bandit/summary.tsv", digits=3)
+        blocks += table_block(rows.round(2), caption, "bandit/summary.tsv", digits=5)
         for table, (source, data) in outline["arm_tables"].items():
             if source == scenario:
                 caption = (
