@@ -1,7 +1,7 @@
 """What a user asks of a data set, and the grids that stand in where they leave it open."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -60,6 +60,6 @@ class Questions:
         return sorted({1, 10, *rounds[-_TARGETS:]})
 
 
-def multiples(sample: Sample, factors: Sequence[float]) -> list[int]:
+def multiples(sample: Sample, factors: Iterable[float]) -> list[int]:
     """The distinct whole numbers nearest to these multiples of the sample's size."""
     return sorted({min(max(round(x * sample.individuals), 1), MAX_COUNT) for x in factors})

@@ -114,11 +114,11 @@ def sites_figure(outlook: pd.DataFrame) -> Figure:
     return figure
 
 
-def _percent(share: float, _: int) -> str:
+def _percent(share: float, _: float) -> str:
     return f"{100 * share:.6g}%"
 
 
-def _count(value: float, _: int) -> str:
+def _count(value: float, _: float) -> str:
     return EngFormatter(sep="").format_eng(value) if value >= 1e5 else f"{value:,g}"
 
 
