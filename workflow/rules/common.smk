@@ -1,11 +1,10 @@
-import os
 import sys
 import time
 from pathlib import Path
 
 from gibbs.pipeline import catalogue
-from gibbs.pipeline.job import faults, use_writable_caches
-from gibbs.pipeline.locations import RESOURCES, ROOT, code_fingerprint
+from gibbs.pipeline.job import faults, prepare_environment
+from gibbs.pipeline.locations import RESOURCES, code_fingerprint
 from gibbs.pipeline.outputs import claim_folder
 from gibbs.pipeline.plan import Plan
 from gibbs.pipeline.resources import scaled
@@ -42,8 +41,7 @@ ALL_COUNTS = [f"{OUT}/datasets/{name}/counts.npz" for name in PLAN.datasets]
 CONTEST_TABLES = [f"{OUT}/bandit/{stem}.tsv" for stem in catalogue.CONTEST_TABLES]
 LOCKS = []
 
-os.environ["GIBBS_SOURCE"] = str(ROOT)
-use_writable_caches(Path(".snakemake", "caches"))
+prepare_environment(Path(".snakemake", "caches"))
 
 
 wildcard_constraints:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from gibbs.pipeline.locations import PACKAGE
+from gibbs.pipeline.locations import PACKAGE, ROOT
 
 _FAULT = "Error: "
 
@@ -42,8 +42,9 @@ def faults(log_folder: Path, since: float) -> list[str]:
     return list(dict.fromkeys(line for line in lines if line.startswith(_FAULT)))
 
 
-def use_writable_caches(folder: Path) -> None:
-    """Point numba and matplotlib at `folder` where their usual caches cannot be written."""
+def prepare_environment(folder: Path) -> None:
+    """Set what jobs inherit: the source for conda, and `folder` for caches that have no home."""
+    os.environ["GIBBS_SOURCE"] = str(ROOT)
     if not os.access(PACKAGE, os.W_OK):
         os.environ.setdefault("NUMBA_CACHE_DIR", str(folder.absolute() / "numba"))
     if not os.access(Path.home(), os.W_OK):
