@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,9 @@ def analyse(dataset: Dataset, seed: int = 1, **settings: Any) -> dict[str, pd.Da
     """The tables by file stem; `settings` are a data set's keys, as in the config."""
     tables = _site_tables(dataset, Questions.from_settings(settings), seed)
     tables["sorensen"] = similarity_table(dataset)
-    tables["sources"] = pd.DataFrame(dataset.sources, columns=["path", "sha256"])
+    # Folders are left out, so that the tables are the same wherever the files lie.
+    sources = [(Path(source.path).name, source.sha256) for source in dataset.sources]
+    tables["sources"] = pd.DataFrame(sources, columns=["file", "sha256"])
     return tables | _presence_tables(dataset, settings.get("presence", {}), seed)
 
 
