@@ -1,6 +1,7 @@
 """The `gibbs` command."""
 
 import argparse
+import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -52,4 +53,16 @@ def init(file: Path, output: Path | None) -> None:
 def run(options: Sequence[str]) -> None:
     from snakemake.cli import main as snakemake
 
-    snakemake(["--snakefile", str(SNAKEFILE), *options])
+    # A profile or an executor may have its own idea of cores, so it is left alone.
+    chosen = (
+        "-c",
+        "-j",
+        "-e",
+        "--cores",
+        "--jobs",
+        "--executor",
+        "--profile",
+        "--workflow-profile",
+    )
+    settled = "SNAKEMAKE_PROFILE" in os.environ or any(word.startswith(chosen) for word in options)
+    snakemake([*([] if settled else ["--cores", "all"]), "--snakefile", str(SNAKEFILE), *options])

@@ -23,7 +23,8 @@ def test_a_wheel_carries_the_workflow_and_runs_what_init_wrote(tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     (tmp_path / "reads.tsv").write_text(HISTOGRAM)
     main(["init", "reads.tsv"])
-    run(tmp_path, "--configfile", "reads.yaml", PYTHONPATH=site)
+    plain = [sys.executable, "-m", "gibbs", "run", "--configfile", "reads.yaml"]
+    subprocess.run(plain, env=environment(PYTHONPATH=site), check=True, capture_output=True)
     assert read_table("results/reads/datasets/reads/summary.tsv").individuals[0] == 70
 
 
