@@ -4,6 +4,6 @@ from gibbs.pipeline.job import job
 from gibbs.pipeline.tsv import write_tables
 
 with job(snakemake):
-    dataset = Dataset.load(snakemake.input.counts)
-    tables = advise(dataset, snakemake.params.seed, snakemake.threads, **snakemake.params.advice)
+    dataset, params = Dataset.load(snakemake.input.counts), snakemake.params
+    tables = advise(dataset, params.seed, snakemake.threads, params.lowest, **params.advice)
     write_tables(tables, snakemake.output.tables)

@@ -92,8 +92,22 @@ def test_each_example_gives_answers(path, tmp_path, monkeypatch):
 def test_the_user_can_overrule_the_verdict_on_filtering():
     dataset = Dataset({"a": Sample.from_frequencies({2: 300, 3: 150, 4: 90, 5: 60, 9: 40, 50: 9})})
     detected, stated = (
-        analyse(dataset, model="pitman-yor", **setting)["forecast"]
-        for setting in ({}, {"lowest_frequency": 1})
+        analyse(dataset, model="pitman-yor", **setting) for setting in ({}, {"lowest_frequency": 1})
     )
-    assert "filtered out" in detected.note[0]
-    assert stated.new_species.notna().all()
+    for stem, column in (("forecast", "new_species"), ("backtest", "error")):
+        assert "filtered out" in detected[stem].note[0]
+        assert stated[stem][column].notna().all()
+
+
+def test_the_advice_follows_a_stated_filter():
+    counts = np.random.default_rng(1).poisson(np.geomspace(20, 0.05, 80), (2, 80))
+    dataset = Dataset(Survey.from_table(counts, "site-by-species"))
+    assert advise(dataset)["next_site"].expected_new.notna().all()
+    assert "fewer than 5 times" in advise(dataset, lowest_frequency=5)["next_site"].note[0]
+
+
+def test_singletons_elsewhere_in_a_table_clear_a_site_of_filtering():
+    counts = np.array([[2, 2, 3, 3, 4, 9, 30, 0, 0, 0], [2, 0, 0, 5, 1, 9, 0, 1, 1, 1]])
+    for rows, doubted in ((counts[:1], True), (counts, False)):
+        tables = analyse(Dataset(Survey.from_table(rows, "site-by-species")))
+        assert tables["forecast"].note.str.contains("filtered out").any() == doubted

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -98,3 +99,13 @@ def test_plug_in_fits_match_the_reference_values(resources):
     assert forecast.waiting_time(101).mean() == pytest.approx(293.0954, abs=1e-4)
     rounded = fit(forecast.sample, "pitman-yor", plug_in=True, decimals=3)
     assert [e.estimate for e in rounded.parameters()] == [0.669, 46.241]
+
+
+@pytest.mark.parametrize(
+    ("model", "plug_in"), [(model, False) for model in MODELS] + [(model, True) for model in NAMED]
+)
+def test_a_forecast_can_be_sent_to_another_process(model, plug_in):
+    forecast = fit(SMALL, model, plug_in=plug_in, rng=1)
+    answers = summary(forecast.new_species(50)), forecast.parameters()
+    copy = pickle.loads(pickle.dumps(forecast))
+    np.testing.assert_equal((summary(copy.new_species(50)), copy.parameters()), answers)

@@ -48,6 +48,7 @@ rule advise_sites:
         runtime=scaled(20, 2),
     params:
         advice=lambda wildcards: PLAN.advice(wildcards.dataset),
+        lowest=lambda wildcards: PLAN.datasets[wildcards.dataset].get("lowest_frequency"),
         seed=PLAN.seed,
         code=CODE,
     script:

@@ -10,12 +10,18 @@ from gibbs.numerics.seeds import derive_rng
 
 
 def advise(
-    dataset: Dataset, seed: int = 1, threads: int = 1, **settings: Any
+    dataset: Dataset,
+    seed: int = 1,
+    threads: int = 1,
+    lowest_frequency: int | None = None,
+    **settings: Any,
 ) -> dict[str, pd.DataFrame]:
     """The tables by file stem; `settings` are the keys under a data set's `next_site`."""
     if dataset.survey is not None and (len(dataset.sites) > 1 or settings):
         rng = derive_rng(seed, "next_site")
-        return advice_tables(dataset.survey, threads=threads, rng=rng, **settings)
+        return advice_tables(
+            dataset.survey, lowest_frequency=lowest_frequency, threads=threads, rng=rng, **settings
+        )
     note = "There is only one site to choose from."
     if len(dataset.sites) > 1:
         note = "The files name no species, so what one site would add to the others is unknown."

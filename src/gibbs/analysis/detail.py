@@ -6,7 +6,6 @@ import numpy as np
 
 from gibbs.analysis.questions import Questions, multiples
 from gibbs.analysis.site import Row, Site, as_note, spread
-from gibbs.forecast.backtest import backtest
 from gibbs.forecast.rarefaction import rarefy
 from gibbs.forecast.sensitivity import singleton_sensitivity
 
@@ -56,14 +55,15 @@ def _model_row(site: Site, model: str) -> Row:
     try:
         row |= spread(rival.forecast.new_species(row["more_samples"]), "new_species")
         row["log_evidence"] = rival.forecast.log_evidence
-        record = backtest(site.sample, rival.fit, [0.5], rng=site.rng("models"))[0]
+        record = rival.backtest([0.5], 5, "models")[0]
     except ValueError as cause:
         return row | {"note": as_note(cause)}
     return row | {"error": record.error, "interval_coverage": record.interval_coverage}
 
 
 def sensitivity_rows(site: Site) -> list[Row]:
-    site.require_unfiltered()
+    if (site.questions.lowest_frequency or 1) > 1:
+        raise ValueError("the rarest species were filtered out of this table")
     shares = site.questions.singleton_errors
     rows = singleton_sensitivity(site.sample, site.fit, site.sample.individuals, shares)
     return [row._asdict() for row in rows]

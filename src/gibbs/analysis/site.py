@@ -1,7 +1,7 @@
 """The rows that each site adds to a data set's tables."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ from gibbs.analysis.questions import Questions
 from gibbs.data.dataset import POOLED, Dataset
 from gibbs.data.diversity import shannon, simpson
 from gibbs.data.sample import Sample
-from gibbs.forecast.backtest import backtest
+from gibbs.forecast.backtest import BacktestRow, backtest
 from gibbs.forecast.base import Forecast, affordable_samples
 from gibbs.numerics.laws import Law
 from gibbs.numerics.seeds import derive_rng
@@ -44,9 +44,9 @@ class Site:
     def rng(self, purpose: str) -> np.random.Generator:
         return derive_rng(self.seed, self.name, purpose)
 
-    def require_unfiltered(self) -> None:
-        if (self.questions.lowest_frequency or 1) > 1:
-            raise ValueError("the rarest species were filtered out of this table")
+    def backtest(self, fractions: Sequence[float], repeats: int, purpose: str) -> list[BacktestRow]:
+        lowest = self.questions.lowest_frequency
+        return backtest(self.sample, self.fit, fractions, repeats, self.rng(purpose), lowest)
 
 
 RowMaker = Callable[[Site], list[Row]]
@@ -122,11 +122,9 @@ def _waiting_row(forecast: Forecast, goal: int) -> Row:
 
 
 def backtest_rows(site: Site) -> list[Row]:
-    site.require_unfiltered()
     # The pooled back-test is the one that the report quotes, so it is the more thorough.
     fractions, repeats = ((0.5, 0.2, 0.1), 20) if site.name == POOLED else ((0.5, 0.1), 3)
-    rows = backtest(site.sample, site.fit, fractions, repeats, site.rng("backtest"))
-    return [row._asdict() for row in rows]
+    return [row._asdict() for row in site.backtest(fractions, repeats, "backtest")]
 
 
 def outlook_rows(site: Site) -> list[Row]:

@@ -1,6 +1,5 @@
 """Every table of one data set. A site that has no answer keeps its row, with the cause."""
 
-import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -70,10 +69,8 @@ def analyse(dataset: Dataset, seed: int = 1, **settings: Any) -> dict[str, pd.Da
 
 
 def _site_tables(dataset: Dataset, questions: Questions, seed: int) -> dict[str, pd.DataFrame]:
-    with contextlib.suppress(ValueError):
-        # A filter shows more clearly in the pool than in any one site.
-        lowest = questions.lowest_frequency or lowest_reliable_frequency(dataset.pooled())
-        questions = replace(questions, lowest_frequency=lowest) if lowest > 1 else questions
+    lowest = questions.lowest_frequency or _shared_lowest_frequency(dataset)
+    questions = replace(questions, lowest_frequency=lowest)
     names = [POOLED, *dataset.sites] if len(dataset.sites) > 1 else [POOLED]
     poolable = dataset.survey is not None or len(dataset.sites) == 1
     detailed = [POOLED] if poolable else dataset.sites[:_DETAILED_SITES]
@@ -87,6 +84,17 @@ def _site_tables(dataset: Dataset, questions: Questions, seed: int) -> dict[str,
         stem: pd.DataFrame(rows[stem], columns=["site", *columns.split(), "note"])
         for stem, (_, columns) in layouts.items()
     }
+
+
+def _shared_lowest_frequency(dataset: Dataset) -> int | None:
+    """The pool's verdict on filtering, which is clearer than any site's; None if it has none."""
+    try:
+        pooled = dataset.pooled()
+    except ValueError:
+        return None
+    lowest = lowest_reliable_frequency(pooled)
+    # Of several files, one may have been filtered although the others hold singletons.
+    return lowest if lowest > 1 or (pooled.singletons and len(dataset.sources) <= 1) else None
 
 
 def _rows(place: Site, make_rows: RowMaker) -> list[Row]:

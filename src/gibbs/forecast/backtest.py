@@ -49,18 +49,20 @@ def backtest(
     fractions: Sequence[float] = (0.5, 0.2, 0.1),
     repeats: int = 5,
     rng: Seed = None,
+    lowest_frequency: int | None = None,
 ) -> list[BacktestRow]:
     """Score `fit` and the classical estimators on the same random parts of the sample.
 
     A fraction is skipped if it leaves under `SMALLEST_PART` individuals, or if the model declines
     all of its parts. A row's `repeats` counts the parts that the model answered.
+    `lowest_frequency` is as in `gibbs.fit`.
     """
     sample, repeats = as_sample(sample), as_count(repeats, "the number of repeats", minimum=1)
     if not callable(fit):
         raise ValueError(f"a back-test takes a function that fits, such as gibbs.fit, not {fit!r}")
     if not len(fractions) or not all(0 < fraction < 1 for fraction in fractions):
         raise ValueError(f"back-test fractions must lie between 0 and 1, not {list(fractions)}")
-    if lowest_reliable_frequency(sample) > 1:
+    if lowest_reliable_frequency(sample, lowest_frequency) > 1:
         raise ValueError(
             "no back-test is possible: the rarest species were filtered out, "
             "and they are what a forecast would be scored on"

@@ -148,12 +148,18 @@ class SymmetricDirichletFamily(_Finite):
         return estimate("alpha", -nodes.inner, nodes.weights)
 
 
-PITMAN_YOR = PitmanYorFamily(DISCOUNT, MASS)
-DIRICHLET = PitmanYorFamily(fixed(0.0), Axis(MASS.value, MASS.low, MASS.high, count=32))
-GENERALIZED_GAMMA = GeneralizedGammaFamily(DISCOUNT, MASS)
-STABLE = GeneralizedGammaFamily(DISCOUNT, fixed(0.0))
-INVERSE_GAUSSIAN = GeneralizedGammaFamily(fixed(0.5), DIRICHLET.inner)
-GNEDIN = GnedinFamily(UNSEEN, Axis(expit, -20, 20, count=12))
-SYMMETRIC_DIRICHLET = SymmetricDirichletFamily(
+_MASS_ALONE = Axis(MASS.value, MASS.low, MASS.high, count=32)
+_SYMMETRIC_DIRICHLET = SymmetricDirichletFamily(
     UNSEEN, Axis(lambda t: np.exp(2 * t), -32, 14, count=12)
 )
+FAMILIES = {
+    "pitman-yor": PitmanYorFamily(DISCOUNT, MASS),
+    "dirichlet": PitmanYorFamily(fixed(0.0), _MASS_ALONE),
+    "ngg": GeneralizedGammaFamily(DISCOUNT, MASS),
+    "stable": GeneralizedGammaFamily(DISCOUNT, fixed(0.0)),
+    "inverse-gaussian": GeneralizedGammaFamily(fixed(0.5), _MASS_ALONE),
+    "gnedin": GnedinFamily(UNSEEN, Axis(expit, -20, 20, count=12)),
+    "poisson-mixture": _SYMMETRIC_DIRICHLET,
+    "geometric-mixture": _SYMMETRIC_DIRICHLET,
+    "negative-binomial-mixture": _SYMMETRIC_DIRICHLET,
+}

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
 from gibbs.data.sample import Sample
-from gibbs.forecast import families
 from gibbs.forecast.auto.censoring import lowest_reliable_frequency
 from gibbs.forecast.auto.model import fit_auto
 from gibbs.forecast.base import Forecast
@@ -21,26 +19,18 @@ from gibbs.priors.finite import GeometricMixture, Gnedin, NegativeBinomialMixtur
 from gibbs.priors.generalized_gamma import NormalizedGeneralizedGamma
 from gibbs.priors.pitman_yor import Dirichlet, PitmanYor
 
-
-class _Model(NamedTuple):
-    family: families.Family
-    likeliest: Callable[[Sample], GibbsPrior]
-
-
-_NAMED = {
-    "pitman-yor": _Model(families.PITMAN_YOR, PitmanYor.fit),
-    "dirichlet": _Model(families.DIRICHLET, Dirichlet.fit),
-    "ngg": _Model(families.GENERALIZED_GAMMA, NormalizedGeneralizedGamma.fit),
-    "stable": _Model(families.STABLE, partial(PitmanYor.fit, theta=0.0)),
-    "inverse-gaussian": _Model(
-        families.INVERSE_GAUSSIAN, partial(NormalizedGeneralizedGamma.fit, alpha=0.5)
-    ),
-    "gnedin": _Model(families.GNEDIN, Gnedin.fit),
-    "poisson-mixture": _Model(families.SYMMETRIC_DIRICHLET, PoissonMixture.fit),
-    "geometric-mixture": _Model(families.SYMMETRIC_DIRICHLET, GeometricMixture.fit),
-    "negative-binomial-mixture": _Model(families.SYMMETRIC_DIRICHLET, NegativeBinomialMixture.fit),
+_LIKELIEST: dict[str, Callable[[Sample], GibbsPrior]] = {
+    "pitman-yor": PitmanYor.fit,
+    "dirichlet": Dirichlet.fit,
+    "ngg": NormalizedGeneralizedGamma.fit,
+    "stable": partial(PitmanYor.fit, theta=0.0),
+    "inverse-gaussian": partial(NormalizedGeneralizedGamma.fit, alpha=0.5),
+    "gnedin": Gnedin.fit,
+    "poisson-mixture": PoissonMixture.fit,
+    "geometric-mixture": GeometricMixture.fit,
+    "negative-binomial-mixture": NegativeBinomialMixture.fit,
 }
-MODELS = ("auto", *_NAMED)
+MODELS = ("auto", *_LIKELIEST)
 
 _PLUG_IN_NOTE = "The fitted parameters are taken as known, so the intervals are too narrow."
 
@@ -76,8 +66,8 @@ def fit(
         raise ValueError("only a plug-in fit can be rounded")
     if model == "auto":
         return fit_auto(sample, lowest_frequency=lowest_frequency)
-    family = _usable_model(model, sample, lowest_frequency).family
-    return PosteriorForecast(model, family, sample, rng)
+    _require_usable(model, sample, lowest_frequency)
+    return PosteriorForecast(model, sample, rng)
 
 
 def plug_in_forecast(
@@ -86,23 +76,22 @@ def plug_in_forecast(
     """The forecast under a named model's likeliest prior."""
     if model == "auto":
         raise ValueError("auto has no plug-in form; name a model, such as pitman-yor")
-    prior = _usable_model(model, sample, lowest_frequency).likeliest(sample)
+    _require_usable(model, sample, lowest_frequency)
+    prior = _LIKELIEST[model](sample)
     forecast = predict(prior if decimals is None else _rounded(prior, decimals), sample)
     forecast.model, forecast.notes = model, (_PLUG_IN_NOTE,)
     return forecast
 
 
-def _usable_model(model: str, sample: Sample, lowest: int | None) -> _Model:
+def _require_usable(model: str, sample: Sample, lowest: int | None) -> None:
     if model not in MODELS:
         raise ValueError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
     require_informative(sample)
-    lowest = lowest_reliable_frequency(sample) if lowest is None else lowest
-    if as_count(lowest, "the lowest frequency", minimum=1) > 1:
+    if (lowest := lowest_reliable_frequency(sample, lowest)) > 1:
         raise ValueError(
             f"species seen fewer than {lowest} times seem to have been filtered out, "
             f"and {model} needs them; use the model auto, or set lowest_frequency to 1"
         )
-    return _NAMED[model]
 
 
 def _rounded(prior: GibbsPrior, decimals: int) -> GibbsPrior:

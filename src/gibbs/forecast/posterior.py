@@ -8,7 +8,7 @@ from scipy.special import gammaln
 
 from gibbs.data.sample import Sample
 from gibbs.forecast.base import Forecast
-from gibbs.forecast.families import Family
+from gibbs.forecast.families import FAMILIES
 from gibbs.forecast.gibbs_type import expected_spectrum
 from gibbs.forecast.grid import Grid, Nodes
 from gibbs.forecast.urn_laws import NewSpeciesLaw, WaitLaw
@@ -28,13 +28,18 @@ _MOST_URNS = 2500
 class PosteriorForecast(Forecast):
     """`log_evidence` is the log marginal likelihood."""
 
-    def __init__(self, model: str, family: Family, sample: Sample, rng: Seed = None) -> None:
+    def __init__(self, model: str, sample: Sample, rng: Seed = None) -> None:
+        family = FAMILIES[model]
         self.model, self.sample, self._family, self._rng = model, sample, family, rng
         self._last_blocks = np.empty(0), np.empty(0)
         self._nodes = cache(Grid(family.outer, family.inner, self._log_likelihood).nodes)
         self._mixture = cache(self._mix)
         orderings = gammaln(sample.individuals) - gammaln(sample.frequencies) @ sample.counts
         self.log_evidence = self._nodes(1, 1).log_evidence - float(orderings)
+
+    def __reduce__(self) -> tuple[type, tuple[str, Sample, Seed]]:
+        """A pickle holds the question, since the caches cannot be pickled and a refit is quick."""
+        return type(self), (self.model, self.sample, self._rng)
 
     def parameters(self) -> list[Estimate]:
         return list(self._estimates)

@@ -4,7 +4,9 @@ import pytest
 
 from gibbs.data.sample import Sample
 from gibbs.forecast.auto.censoring import lowest_reliable_frequency
+from gibbs.forecast.auto.grid import GRID
 from gibbs.forecast.auto.model import fit_auto
+from gibbs.forecast.auto.posterior import Posterior
 
 SHARES = np.geomspace(1, 1e-6, 2000) / np.geomspace(1, 1e-6, 2000).sum()
 COUNTS = np.random.default_rng(1).multinomial(20_000, SHARES)
@@ -35,6 +37,24 @@ def test_well_sampled_communities_are_seldom_taken_for_filtered():
     assert sum(lowest_reliable_frequency(sample) > 1 for sample in samples) <= 2
 
 
+def test_a_lack_of_singletons_that_shows_no_cliff_is_read_both_ways():
+    sample = Sample.from_abundances([2, 3, 4, 5, 5, 6, 7, 9, 12, 20, 35, 80, 200])
+    complete, unsure, filtered = (
+        fit_auto(sample, lowest_frequency=lowest).new_species(1000) for lowest in (1, None, 2)
+    )
+    assert complete.mean() < unsure.mean() < filtered.mean()
+    assert unsure.interval().lower == 0
+    assert unsure.interval().upper > complete.interval().upper
+
+
+@pytest.mark.parametrize("abundances", [[4, 9, 12, 20, 35, 80], [8, 9, 11, 12, 14, 15, 17]])
+def test_the_chance_of_a_filter_follows_bayes_rule(abundances):
+    posterior = Posterior(Sample.from_abundances(abundances), 2)
+    singletons = posterior.communities().species @ (GRID.abundance * np.exp(-GRID.abundance))
+    expected = 0.25 / (0.25 + 0.75 * np.exp(-singletons).mean())
+    assert posterior.communities(0.25).filtered == pytest.approx(expected, abs=0.06)
+
+
 def test_a_sample_with_nothing_above_a_stated_cut_is_declined():
     with pytest.raises(ValueError, match="no species was seen 3 times"):
         fit_auto(Sample.from_frequencies({2: 4}), lowest_frequency=3)
@@ -55,7 +75,7 @@ def test_denoised_table_never_reads_as_complete(outside_data):
         sample = Sample.from_abundances(table[site])
         forecast = fit_auto(sample)
         assert "filtered out" in " ".join(forecast.notes)
-        assert forecast.new_species(sample.individuals).interval().upper > 0
+        assert forecast.new_species(sample.individuals).interval().upper > 5
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ class Advice(NamedTuple):
 
 
 class Adviser:
-    """Holds a growing survey. `settings` are those of `check_settings`, and `threads`."""
+    """Holds a growing survey. `settings` are those of `advice_tables`."""
 
     def __init__(self, survey: Survey | None = None, rng: Seed = None, **settings: Any) -> None:
         self.survey = survey or Survey(csr_array((0, 0), dtype=np.int64), (), ())

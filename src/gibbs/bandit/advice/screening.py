@@ -26,7 +26,8 @@ class Screening(NamedTuple):
     copies: frozenset[int] = frozenset()
 
 
-def screen(question: Question, presence: bool) -> Screening:
+def screen(question: Question, presence: bool, lowest: int | None = None) -> Screening:
+    """`lowest` is the lowest frequency that was not filtered out, if the user states it."""
     counts = question.counts
     if presence:
         return Screening("Advice needs counts of individuals, and this table holds presences.")
@@ -43,7 +44,7 @@ def screen(question: Question, presence: bool) -> Screening:
     copies = frozenset(site for site, row in enumerate(rows) if repeats[row] > 1)
     # Copied sites leave no singletons either, but nothing was filtered from them.
     distinct = counts[list({row: site for site, row in enumerate(rows)}.values())]
-    lowest = lowest_reliable_frequency(Sample.from_abundances(distinct.sum(axis=0)))
+    lowest = lowest_reliable_frequency(Sample.from_abundances(distinct.sum(axis=0)), lowest)
     if lowest > _HIGHEST_CUT:
         lost = f"Species seen fewer than {lowest} times"
     elif lowest > 1 and not private_counts(counts).nnz:

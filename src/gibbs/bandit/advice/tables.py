@@ -112,12 +112,17 @@ def _diagnostics(question: Question, mixing: chains.Mixing) -> dict[str, object]
 
 
 def advice_tables(
-    survey: Survey, *, threads: int = 1, rng: Seed = None, **settings: Any
+    survey: Survey,
+    *,
+    lowest_frequency: int | None = None,
+    threads: int = 1,
+    rng: Seed = None,
+    **settings: Any,
 ) -> dict[str, pd.DataFrame]:
     """Rank the sites for the next batch, and split the budget if there is one.
 
-    `settings` are those of `check_settings`. Returns the tables of `COLUMNS`; where there is no
-    sound answer, `note` says why.
+    `settings` are those of `check_settings`, and `lowest_frequency` is as in `gibbs.fit`. Returns
+    the tables of `COLUMNS`; where there is no sound answer, `note` says why.
     """
     question = check_settings(survey, **settings)
     threads, generator = as_count(threads, "threads", minimum=1), np.random.default_rng(rng)
@@ -129,7 +134,7 @@ def advice_tables(
         "aim": question.aim,
     }
     tables = {"next_site": ranking}
-    screening = screen(question, survey.presence)
+    screening = screen(question, survey.presence, lowest_frequency)
     if not (obstacle := screening.obstacle):
         outlook = fit_outlook(question, screening.lowest_frequency, threads, generator)
         if outlook.mixing is not None:

@@ -10,6 +10,7 @@ from scipy.special import pdtr
 from gibbs.data.sample import Sample
 from gibbs.forecast.auto.grid import GRID
 from gibbs.forecast.auto.posterior import Posterior
+from gibbs.numerics.arrays import as_count
 
 # The highest cliff that is looked for, and that leaves enough of the spectrum to fit.
 HIGHEST_CUT = 25
@@ -22,8 +23,10 @@ _GENTLE_FROM, _CLIMB = 5, 4
 _SURPRISE = 0.02
 
 
-def lowest_reliable_frequency(sample: Sample) -> int:
-    """The lowest frequency that was not filtered: 1 for an ordinary sample."""
+def lowest_reliable_frequency(sample: Sample, stated: int | None = None) -> int:
+    """The lowest frequency that was not filtered: as `stated`, or else 1 for an ordinary sample."""
+    if stated is not None:
+        return as_count(stated, "the lowest frequency", minimum=1)
     rare = sample.frequencies <= HIGHEST_CUT + 4
     spectrum = np.bincount(sample.frequencies[rare], sample.counts[rare], HIGHEST_CUT + 5)
     frequencies = np.arange(HIGHEST_CUT + 1)

@@ -17,25 +17,29 @@ from gibbs.numerics.special import log_rising
 _FEW = 5
 # If a filter hides more than this share of the community, a forecast would be all extrapolation.
 _MOSTLY_FILTERED = 0.75
+# The prior probability that a sample's singletons were dropped. Most amplicon tables' are.
+_FILTER_CHANCE = 0.25
 
 
 def fit_auto(sample: Sample, *, lowest_frequency: int | None = None) -> Forecast:
     """Fit the default model to the species seen at least `lowest_frequency` times.
 
-    By default that is 1, unless the sample shows that rarer species were filtered out.
+    By default that is 1, unless the sample shows that rarer species were filtered out. If it has
+    no singletons and does not show why, the forecast weighs both explanations.
     """
     if sample.individuals < 2:
         raise ValueError("one individual says nothing about how often species repeat")
-    if lowest_frequency is None:
-        lowest_frequency = lowest_reliable_frequency(sample)
-    if as_count(lowest_frequency, "the lowest frequency", minimum=1) > HIGHEST_CUT:
+    lowest = lowest_reliable_frequency(sample, lowest_frequency)
+    if lowest_frequency is None and lowest == 1 and not sample.singletons:
+        return AutoForecast(Posterior(sample, 2), _FILTER_CHANCE)
+    if lowest > HIGHEST_CUT:
         raise ValueError(f"a forecast needs the species seen {HIGHEST_CUT} times or fewer")
-    if sample.frequencies[-1] < lowest_frequency:
-        raise ValueError(f"no species was seen {lowest_frequency} times, the least that is trusted")
-    forecast = AutoForecast(Posterior(sample, int(lowest_frequency)))
-    if lowest_frequency > 1 and forecast.discovery_probability() > _MOSTLY_FILTERED:
+    if sample.frequencies[-1] < lowest:
+        raise ValueError(f"no species was seen {lowest} times, the least that is trusted")
+    forecast = AutoForecast(Posterior(sample, lowest))
+    if lowest > 1 and forecast.discovery_probability() > _MOSTLY_FILTERED:
         raise ValueError(
-            f"species seen fewer than {lowest_frequency} times appear to have been filtered out, "
+            f"species seen fewer than {lowest} times appear to have been filtered out, "
             "and too little is left to forecast from: give the unfiltered counts"
         )
     return forecast
@@ -46,13 +50,11 @@ class AutoForecast(Forecast):
 
     model = "auto"
 
-    def __init__(self, posterior: Posterior) -> None:
-        self.sample, self.notes, self._grid = posterior.sample, _notes(posterior), posterior.grid
-        communities = posterior.communities()
-        self._species, self._rates = communities.species, communities.rates
-        absent = self._grid.poisson(np.arange(posterior.lowest_frequency)).sum(axis=0)
-        self._unseen = self._species * absent
+    def __init__(self, posterior: Posterior, filter_chance: float = 1.0) -> None:
+        self.sample, self._grid = posterior.sample, posterior.grid
+        self._species, self._rates, self._unseen, filtered = posterior.communities(filter_chance)
         self._discovery = Discovery(self._unseen, self._rates)
+        self.notes = _notes(posterior, filtered if filter_chance < 1 else None)
 
     def parameters(self) -> list[Estimate]:
         """The share of the community that the sample's species make up, and the growth exponent.
@@ -101,20 +103,22 @@ class AutoForecast(Forecast):
         return seen + float((self._unseen.mean(axis=1) * np.exp(log_chances)).sum(axis=1).mean())
 
 
-def _notes(posterior: Posterior) -> tuple[str, ...]:
+def _notes(posterior: Posterior, filtered: float | None) -> tuple[str, ...]:
+    """`filtered` is the posterior probability of a filter, where that is in doubt."""
     sample, cut = posterior.sample, posterior.lowest_frequency
     notes = []
-    if cut > 1:
+    if filtered is not None:
+        notes.append(
+            "No species was seen just once. Either the sample is nearly complete, or singletons "
+            "were filtered out. The forecast allows for both, and gives a filter a chance of "
+            f"{filtered:.0%}. Set lowest_frequency to 1 if there was none, or to 2 if there was."
+        )
+    elif cut > 1:
         missing = "Singletons" if cut == 2 else f"Species seen fewer than {cut} times"
         notes.append(
             f"{missing} appear to have been filtered out, so the forecast is fitted without them "
             "and counts them as new. It cannot be back-tested, and it is too low if the filter "
             "also thinned the next counts, as denoising does."
-        )
-    elif not sample.singletons:
-        notes.append(
-            "No species was seen just once. Either the sample is nearly complete, as this forecast "
-            "assumes, or rare species were filtered out and many more remain."
         )
     if sample.individuals - sample.species < _FEW:
         notes.append(

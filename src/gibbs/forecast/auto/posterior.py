@@ -4,8 +4,8 @@ The species in the bins are independent Poisson counts. Their total fixes the co
 their proportions its shape, so the two are drawn separately.
 """
 
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaincinv, ndtri
@@ -27,8 +27,7 @@ _BLOCK = 256
 _IDENTITY = np.eye(DIMENSION)
 
 
-@dataclass(frozen=True)
-class Modes:
+class Modes(NamedTuple):
     """Each shape's posterior mode, the precision there, and its log prior weight times evidence.
 
     `highest` is the log posterior at the best of the modes.
@@ -40,16 +39,18 @@ class Modes:
     highest: float
 
 
-@dataclass(frozen=True)
-class Communities:
+class Communities(NamedTuple):
     """Equally likely communities, in groups that share a scale.
 
     Community j of group g has `species[g, j, i]` species at node i on average, and a draw belongs
-    to one of them with probability 1 - exp(-`rates[g, i]`).
+    to one of them with probability 1 - exp(-`rates[g, i]`). Of those, `unseen[g, j, i]` are not in
+    the sample. `filtered` is the share of the communities in which that includes dropped species.
     """
 
     species: Floats
     rates: Floats
+    unseen: Floats
+    filtered: float
 
 
 class Posterior:
@@ -116,30 +117,42 @@ class Posterior:
         log_evidence = self.shapes.log_weights + heights - 0.5 * np.linalg.slogdet(precisions)[1]
         return Modes(points, precisions, log_evidence, heights.max())
 
-    def communities(self) -> Communities:
-        """A sample from the posterior, the same at every call."""
+    def communities(self, filter_chance: float = 1.0) -> Communities:
+        """A sample from the posterior, the same at every call.
+
+        The frequencies under the lowest were dropped with prior probability `filter_chance`, and
+        otherwise no species had them.
+        """
         species, weights = self._proposals()
         abundance = self.grid.abundance
         # Jeffreys's prior on the expected species in the bins gives them a gamma posterior.
         sizes = _gamma_draws(self.trusted.sum() + 0.5, 0) / (species @ (self.trust @ self.kernel))
         # A draw picks a species by its share of the total abundance, seen and unseen.
-        modelled = np.arange(1, self.lowest_frequency + 2)
-        totals = sizes * (species @ (modelled @ self.grid.poisson(modelled)))
+        modelled = np.arange(self.lowest_frequency + 2)
+        chances = self.grid.poisson(modelled)
+        totals = sizes * (species @ (modelled @ chances))
         rest = self.sample.frequencies > modelled[-1]
         if rest.any():
             totals += _gamma_draws(self.sample.frequencies[rest] @ self.sample.counts[rest], 1)
 
+        missed, dropped = chances[0], chances[1 : self.lowest_frequency].sum(axis=0)
+        explained = filter_chance + (1 - filter_chance) * np.exp(-sizes * (species @ dropped))
+        filtered = _lattice()[:, -1] * explained < filter_chance
+
         # Resampling in the order of a forecast keeps that forecast's quantiles.
-        order = np.argsort(sizes * (species @ (np.exp(-abundance) * -np.expm1(-5 * abundance))))
-        cumulative = np.cumsum(weights[order])
+        found = -np.expm1(-5 * abundance)
+        finds = species @ (missed * found) + filtered * (species @ (dropped * found))
+        order = np.argsort(sizes * finds)
+        cumulative = np.cumsum((weights * explained)[order])
         targets = (np.arange(COMMUNITIES) + 0.5) / COMMUNITIES * cumulative[-1]
         chosen = order[np.searchsorted(cumulative, targets)]
 
         # Communities of nearly the same total share one, and their sizes make up the difference.
         groups = chosen[np.argsort(totals[chosen])].reshape(_GROUPS, -1)
         shared = totals[groups[:, groups.shape[1] // 2, None]]
-        sizes = sizes[groups] * shared / totals[groups]
-        return Communities(species[groups] * sizes[..., None], abundance / shared)
+        species = species[groups] * (sizes[groups] * shared / totals[groups])[..., None]
+        unseen = species * np.where(filtered[groups, None], missed + dropped, missed)
+        return Communities(species, abundance / shared, unseen, float(filtered[groups].mean()))
 
     def _proposals(self) -> tuple[Floats, Floats]:
         """Draws from the shapes' Laplace approximations, and their importance weights."""
@@ -186,10 +199,10 @@ def _gamma_draws(shape: float, coordinate: int) -> Floats:
 @cache
 def _lattice() -> Floats:
     """Richtmyer's evenly spread points in the unit cube; any run of them is even too."""
-    primes = [p for p in range(2, 200) if all(p % q for q in range(2, p))][: DIMENSION + 2]
+    primes = [p for p in range(2, 200) if all(p % q for q in range(2, p))][: DIMENSION + 3]
     return np.arange(1.0, PROPOSALS + 1)[:, None] * np.sqrt(np.array(primes, dtype=float)) % 1.0
 
 
 @cache
 def _normals() -> Floats:
-    return ndtri(_lattice()[:, 2:])
+    return ndtri(_lattice()[:, 2:-1])
