@@ -15,7 +15,9 @@ def survey_of(counts):
     return Survey(csr_array(counts), *names)
 
 
-@pytest.mark.parametrize("abundances", [[7], [1, 1], [9, 3, 3, 1, 1, 1]])
+@pytest.mark.parametrize(
+    "abundances", [[7], [1, 1], [9, 3, 3, 1, 1, 1], [2, 1] * 9, [3 * 10**9, 1]]
+)
 def test_indices_match_their_definitions(abundances):
     sample, shares = Sample.from_abundances(abundances), np.divide(abundances, sum(abundances))
     assert shannon(sample) == pytest.approx(entropy(shares))
@@ -28,7 +30,7 @@ def test_indices_match_their_definitions(abundances):
 @pytest.mark.parametrize("block", [2**24, 5000])
 def test_sorensen_is_one_less_dice_for_rare_and_common_species(monkeypatch, block):
     monkeypatch.setattr(diversity, "BLOCK_CELLS", block)
-    counts = np.random.default_rng(1).poisson(np.geomspace(3, 0.002, 500), (120, 500))
+    counts = np.random.default_rng(1).poisson(np.geomspace(1, 0.0001, 500), (120, 500))
     assert sorensen(survey_of(counts)) == pytest.approx(1 - squareform(pdist(counts > 0, "dice")))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import overload
 
 import numpy as np
+from scipy.special import xlogy
 
 from gibbs.data.limits import MAX_COMPARED_SITES
 from gibbs.data.sample import Sample
@@ -20,7 +21,7 @@ def shannon(data: Sample) -> float: ...
 def shannon(data: Survey) -> Floats: ...
 def shannon(data: Sample | Survey) -> float | Floats:
     """Shannon's index, -Σ p log p, in nats, of a sample or of each site; 0 at an empty site."""
-    return _sum_over_species(data, lambda shares: shares * np.log(1 / shares))
+    return _shortfall(data, lambda counts: xlogy(counts, counts), 1)
 
 
 @overload
@@ -29,21 +30,26 @@ def simpson(data: Sample) -> float: ...
 def simpson(data: Survey) -> Floats: ...
 def simpson(data: Sample | Survey) -> float | Floats:
     """Simpson's index, 1 - Σ p², of a sample or of each site; 0 at an empty site."""
-    return _sum_over_species(data, lambda shares: shares * (1 - shares))
+    return _shortfall(data, np.square, 2)
 
 
-def _sum_over_species(data: Sample | Survey, term: Callable[[Floats], Floats]) -> float | Floats:
-    """Σ term(p) over the observed proportions p."""
+def _shortfall(
+    data: Sample | Survey, term: Callable[[Floats], Floats], power: int
+) -> float | Floats:
+    """(term(n) - Σ term(n_i)) / n^power. Terms of whole counts can be looked up, unlike shares'."""
     if isinstance(data, Sample):
-        return float(data.counts @ term(data.frequencies / data.individuals))
+        total, parts = np.array(float(data.individuals)), term(data.frequencies.astype(float))
+        return float((term(total) - data.counts @ parts) / total**power)
     data.require_abundances()
-    counts, richness = data.counts.data, np.diff(data.counts.indptr)
-    occupied = richness > 0
-    starts = data.counts.indptr[:-1][occupied]
-    shares = counts / np.repeat(np.add.reduceat(counts, starts), richness[occupied])
-    sums = np.zeros(len(richness))
-    sums[occupied] = np.add.reduceat(term(shares), starts)
-    return sums
+    counts, occupied = data.counts.data, np.diff(data.counts.indptr) > 0
+    starts, highest = data.counts.indptr[:-1][occupied], counts.max(initial=0)
+    if highest < len(counts):
+        parts = term(np.arange(highest + 1.0)).take(counts, mode="clip")
+    else:
+        parts = term(counts.astype(float))
+    totals, index = np.add.reduceat(counts, starts).astype(float), np.zeros(len(occupied))
+    index[occupied] = (term(totals) - np.add.reduceat(parts, starts)) / totals**power
+    return index
 
 
 def sorensen(survey: Survey) -> Floats:
@@ -60,18 +66,16 @@ def sorensen(survey: Survey) -> Floats:
     present = survey.counts > 0
     richness = np.diff(present.indptr)
     shared = np.zeros((sites, sites))
-    if sites * present.shape[1] > BLOCK_CELLS:
+    if sites * present.shape[1] > max(BLOCK_CELLS, 10 * present.nnz):
         # A dense product is quicker for widespread species, and a sparse one for the rest.
         local = np.bincount(present.indices, minlength=present.shape[1]) < sites / 40
         rare = present[:, np.flatnonzero(local)].astype(np.float64)
         shared += (rare @ rare.T).toarray()
-        common, step = present[:, np.flatnonzero(~local)].tocsc(), BLOCK_CELLS // sites
-        blocks = [common[:, start : start + step] for start in range(0, common.shape[1], step)]
-    else:
-        blocks = [present]
-    for block in blocks:
-        dense = block.toarray().astype(np.float32)
-        shared += dense @ dense.T
+        present = present[:, np.flatnonzero(~local)]
+    dense, step = present.toarray(), BLOCK_CELLS // max(sites, 1)
+    for start in range(0, dense.shape[1], step):
+        block = dense[:, start : start + step].astype(np.float32)
+        shared += block @ block.T
     shared /= np.maximum(np.add.outer(richness, richness), 1) / 2
     np.fill_diagonal(shared, 1)
     return shared
