@@ -56,6 +56,16 @@ def test_pitman_yor_parameters_and_evidence(sample):
     assert forecast.discovery_probability() == pytest.approx((weights * chance).sum(), rel=1e-4)
 
 
+def test_coverage_interval_holds_95_percent_of_simulated_shares(sample):
+    alpha, theta, weights, _ = pitman_yor_posterior(sample)
+    rng, runs = np.random.default_rng(1), 100_000
+    picks = rng.choice(weights.size, runs, p=weights.ravel())
+    discount = sample.species * alpha.flat[picks]
+    shares = rng.beta(sample.individuals - discount, theta.flat[picks] + discount)
+    below = (shares[:, None] < fit(sample, "pitman-yor").coverage_interval()).mean(axis=0)
+    np.testing.assert_allclose(below, [0.025, 0.975], atol=4 * math.sqrt(0.025 / runs))
+
+
 def test_pitman_yor_laws_agree_with_simulated_urns(resources):
     sample, rng, runs = library(resources, "aerobic"), np.random.default_rng(2), 20_000
     alpha, theta, weights, _ = pitman_yor_posterior(sample)

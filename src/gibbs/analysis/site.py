@@ -132,9 +132,8 @@ def outlook_rows(site: Site) -> list[Row]:
     forecast = site.forecast
     chance = forecast.discovery_probability()
     row: Row = {"coverage": 1 - chance, "note": " ".join(forecast.notes)}
-    for estimate in forecast.parameters():
-        if estimate.parameter == "coverage":
-            row |= {"coverage_lower_95": estimate.lower_95, "coverage_upper_95": estimate.upper_95}
+    if interval := forecast.coverage_interval():
+        row |= {"coverage_lower_95": interval.lower, "coverage_upper_95": interval.upper}
     row |= spread(forecast.new_species(site.sample.individuals), "new_species")
     wait = forecast.waiting_time(1)
     row |= spread(wait, "wait", "wait_") | {"probability_never": wait.probability_never}

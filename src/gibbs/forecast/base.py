@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gibbs.data.sample import Sample
 from gibbs.numerics.arrays import MAX_COUNT, Floats, as_count, as_number
-from gibbs.numerics.laws import Estimate, Law, TabulatedLaw
+from gibbs.numerics.laws import Estimate, Interval, Law, TabulatedLaw
 from gibbs.numerics.search import first_reaching
 
 MAX_RARE_FREQUENCY = 1000
@@ -120,6 +120,10 @@ class Forecast(ABC):
         """The mean wait for one more species after `found` new ones: (4.9) at the mean of (4.7)."""
         end = self.waiting_time(as_count(found, "the number of species found") + 1).mean()
         return end - self.waiting_time(found).mean() if found and end < math.inf else end
+
+    def coverage_interval(self) -> Interval | None:
+        """The 95% interval for the share of the community that the sampled species make up."""
+        return None
 
     def total_species(self) -> Law | None:
         """The law of the community's number of species, if the model holds it to be finite."""

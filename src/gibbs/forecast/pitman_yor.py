@@ -8,7 +8,7 @@ from gibbs.forecast.gibbs_type import GibbsForecast
 from gibbs.forecast.urn_laws import NewSpeciesLaw, WaitLaw
 from gibbs.forecast.urns import Urns, log_step_rising
 from gibbs.numerics.arrays import Floats
-from gibbs.numerics.laws import Law, TabulatedLaw
+from gibbs.numerics.laws import Interval, Law, TabulatedLaw
 from gibbs.numerics.series import LONGEST_WAIT
 from gibbs.priors.contour import log_multisets
 from gibbs.priors.pitman_yor import PitmanYor
@@ -29,6 +29,9 @@ class PitmanYorForecast(GibbsForecast):
         self._fresh = float(prior.new_probability(self._n, self._k)) * self._total
         self._most_new = prior.total_species - self._k
         self._urn = Urns(*np.array([[prior.alpha], [self._fresh], [self._total], [1.0]]))
+
+    def coverage_interval(self) -> Interval:
+        return self._urn.coverage_interval()
 
     def _log_weight_ratio(self, draws: ArrayLike, new: ArrayLike) -> Floats:
         gained = log_step_rising(self._fresh, self.prior.alpha, new)

@@ -14,7 +14,7 @@ from gibbs.forecast.grid import Grid, Nodes
 from gibbs.forecast.urn_laws import NewSpeciesLaw, WaitLaw
 from gibbs.forecast.urns import Urns, log_step_rising
 from gibbs.numerics.arrays import Floats, Ints
-from gibbs.numerics.laws import Estimate, Law
+from gibbs.numerics.laws import Estimate, Interval, Law
 from gibbs.numerics.seeds import Seed
 from gibbs.numerics.series import LONGEST_WAIT
 from gibbs.priors.contour import log_multisets
@@ -43,6 +43,9 @@ class PosteriorForecast(Forecast):
 
     def parameters(self) -> list[Estimate]:
         return list(self._estimates)
+
+    def coverage_interval(self) -> Interval:
+        return self._mixture(1, 1)[0].coverage_interval()
 
     def total_species(self) -> Law | None:
         return self._family.total_species(self._fine_nodes, self.sample.species)

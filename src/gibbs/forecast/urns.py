@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import exprel, gammaln
+from scipy.optimize import brentq
+from scipy.special import betainc, expit, exprel, gammaln
 
 from gibbs.data.sample import Sample
 from gibbs.numerics.arrays import Floats
+from gibbs.numerics.laws import Interval
 from gibbs.numerics.special import log_rising, log_rising_ratio, rising_growth
 
 EXACT_DRAWS = 40
@@ -51,6 +53,19 @@ class Urns:
     def _step(self) -> Floats:
         """α, with zero replaced by a number too small to change a digit."""
         return np.where(self.alpha == 0, 1e-40, self.alpha)
+
+    def coverage_interval(self) -> Interval:
+        """By (2.2), the unseen species' share in each urn is Beta(θ + kα, n - kα)."""
+        fresh = np.maximum(self.fresh, 1e-300)
+        seen = np.maximum(self.total - fresh, 1e-300)
+
+        def quantile(level: float) -> float:
+            def excess(logit: float) -> float:
+                return float(self.weights @ betainc(seen, fresh, expit(logit))) - level
+
+            return float(expit(brentq(excess, -800, 40)))
+
+        return Interval(quantile(0.025), quantile(0.975))
 
     def expected_species(self, draws: float) -> float:
         """(k + θ/α) [(θ + n + α)_m / (θ + n)_m - 1], the mean number of new species."""

@@ -11,7 +11,7 @@ from gibbs.forecast.auto.posterior import Posterior
 from gibbs.forecast.auto.seen import repeat_probability
 from gibbs.forecast.base import Forecast
 from gibbs.numerics.arrays import Floats, as_count
-from gibbs.numerics.laws import Estimate, Law
+from gibbs.numerics.laws import Estimate, Interval, Law
 from gibbs.numerics.special import log_rising
 
 _FEW = 5
@@ -30,7 +30,8 @@ def fit_auto(sample: Sample, *, lowest_frequency: int | None = None) -> Forecast
     if sample.individuals < 2:
         raise ValueError("one individual says nothing about how often species repeat")
     lowest = lowest_reliable_frequency(sample, lowest_frequency)
-    if lowest_frequency is None and lowest == 1 and not sample.singletons:
+    lacks_singletons = 1 < sample.frequencies[0] <= HIGHEST_CUT
+    if lowest_frequency is None and lowest == 1 and lacks_singletons:
         return AutoForecast(Posterior(sample, 2), _FILTER_CHANCE)
     if lowest > HIGHEST_CUT:
         raise ValueError(f"a forecast needs the species seen {HIGHEST_CUT} times or fewer")
@@ -70,6 +71,9 @@ class AutoForecast(Forecast):
             Estimate(name, *np.quantile(values, [0.5, 0.025, 0.975]).tolist())
             for name, values in draws.items()
         ]
+
+    def coverage_interval(self) -> Interval:
+        return Interval(*self.parameters()[0][2:])
 
     def fitted_spectrum(self, highest: int) -> Floats:
         """Past the fitted frequencies, the observed species spread evenly over each doubling."""
@@ -119,6 +123,11 @@ def _notes(posterior: Posterior, filtered: float | None) -> tuple[str, ...]:
             f"{missing} appear to have been filtered out, so the forecast is fitted without them "
             "and counts them as new. It cannot be back-tested, and it is too low if the filter "
             "also thinned the next counts, as denoising does."
+        )
+    elif sample.frequencies[0] > HIGHEST_CUT:
+        notes.append(
+            f"Every species was seen over {HIGHEST_CUT} times. Either the sample is nearly "
+            "complete, as this forecast assumes, or rare species were filtered out and many remain."
         )
     if sample.individuals - sample.species < _FEW:
         notes.append(
