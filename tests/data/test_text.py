@@ -141,6 +141,52 @@ def test_accents_beyond_the_sampled_start(read):
     content = "species,count\n" + "".join(f"sp{i},2\n" for i in range(10_000)) + "Müller,3\n"
     assert read(content).survey.species[-1] == "Müller"
     assert read(content.encode("cp1252")).pooled().individuals == 20_003
+    assert read(gzip.compress(content.encode("cp1252"))).survey.species[-1] == "Müller"
+
+
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp1250", "cp1252", "utf-8"])
+def test_names_that_may_be_garbled_stay_apart_and_are_reported(read, encoding):
+    dataset = read("species,count\nçé,2\nçü,3\nüç,4\n".encode(encoding))
+    assert list(dataset.pooled().abundances()) == [2, 3, 4]
+    assert any("garbled" in note for note in dataset.notes) == (encoding != "utf-8")
+
+
+def test_two_encodings_do_not_make_two_species_of_one(read):
+    start = "species,count\nMüller,3\n" + "oak,2\n" * 30_000
+    with pytest.raises(ValueError, match="mixes text encodings"):
+        read(start.encode() + "Müller,1\n".encode("cp1252"))
+
+
+def test_content_decides_the_compression(read):
+    assert read("species,count\na,2\n", name="unpacked.csv.gz").pooled().individuals == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "abundances"),
+    [
+        ("species\nAus bus L., 1758\nAus cus L., 1758\nAus bus L., 1758\n", [1, 2]),
+        ("species\nk;p;a\nk;p;b\nk;p;a\n", [1, 2]),
+        ("site,species\nx,k;p;c;a\nx,k;p;c;b\nx,k;p;c;a\n", [1, 2]),
+        ("species;count\ngi|10|ref|1|;1\ngi|11|ref|2|;2\n", [1, 2]),
+        ('species,count\n"a"" ,b" ,1\n"a"",b",2\n', [1, 2]),
+    ],
+)
+def test_marks_within_names_are_not_separators(read, content, abundances):
+    assert list(read(content).pooled().abundances()) == abundances
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Anzahl\n1,234\n2,345\n12\n",
+        "count\n1234,0\n2345,0\n12,0\n",
+        "k|p|a;1234\nk|p|b;2345\nk|p|c;12\n",
+        "a 1,234\nb 2,345\nc 12\n",
+        "Counts\nArt,Anzahl\na,1234\nb,2345\nc,12\n",
+    ],
+)
+def test_counts_show_the_separator_where_no_header_does(read, content):
+    assert list(read(content, layout="abundances").pooled().abundances()) == [12, 1234, 2345]
 
 
 @pytest.mark.parametrize(

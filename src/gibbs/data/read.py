@@ -64,7 +64,7 @@ def read_dataset(
 
 def file_stem(path: Path) -> str:
     """The file's name, less its format and its compression."""
-    return re.sub(r"(?<=.)(\.[A-Za-z]\w{0,5})?(\.(gz|bz2|xz))?$", "", path.name, count=1)
+    return re.sub(r"(?<=.)(\.[A-Za-z]\w{0,5})?(\.(gz|bz2|xz|zst))?$", "", path.name, count=1)
 
 
 def _source(path: Path) -> Source:

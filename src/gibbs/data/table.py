@@ -14,7 +14,7 @@ from gibbs.data import vocabulary, workbook
 from gibbs.data.cells import Cells, encode
 from gibbs.data.header import Top, find_top, is_number
 from gibbs.data.limits import MAX_CELLS, check_limit
-from gibbs.data.text import HEAD_ROWS, TextFile
+from gibbs.data.text import HEAD_ROWS, WESTERN, TextFile
 from gibbs.data.wording import counted, listed, quoted, tidy
 
 ROWS = pa.list_(pa.string())
@@ -168,7 +168,12 @@ def open_table(path: Path, sheet: str | None, header: bool) -> Table:
         raise ValueError(f"{path}: is not a workbook; remove `sheet`")
     text = TextFile.open(path)
     head = _stripped(text.split(text.head_lines(), strict=False))
-    return Table(str(path), head, lambda: _text_blocks(text), header, text.separator)
+    table = Table(str(path), head, lambda: _text_blocks(text), header, text.separator)
+    if text.encoding == WESTERN:
+        table.notes.append(
+            "The file was read as Western Windows text; if names look garbled, save it as UTF-8."
+        )
+    return table
 
 
 def _open_sheet(path: Path, sheet: str | None, header: bool) -> Table:

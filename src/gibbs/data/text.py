@@ -1,38 +1,45 @@
 """Opening a delimited text file, compressed or not, and splitting its lines into cells."""
 
-import bz2
 import csv
-import gzip
 import io
-import lzma
+import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Self
 
+from gibbs.data.header import is_number
 from gibbs.data.limits import MAX_LINE_CHARACTERS, MAX_TEXT_BYTES, check_limit
-from gibbs.data.vocabulary import FEATURE_TABLE, SPECIES, key
+from gibbs.data.vocabulary import COUNT, IDENTIFIER, key
 
-OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+# A few names are too little text to tell one 8-bit code page from another, so only one is offered.
+WESTERN = "cp1252"
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WESTERN]
 BLOCK_CHARACTERS = 2**23
 HEAD_ROWS = 100
-SPACED = re.compile(r"^(?!.*[\t;,|])(?=.* )(.* )?[0-9][0-9.e+-]*( |$)")
+TOO_LARGE = "split it, or give frequency counts"
+MARK = r"[\t;,|]"
+COLUMN_WORDS = {*IDENTIFIER, *COUNT}
 
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The file's bytes, decompressed."""
+    from xopen import xopen
+
     try:
-        with path.open("rb") as file:
-            start = file.read(8)
-        opener = next((call for magic, call in OPENERS.items() if start.startswith(magic)), open)
-        with opener(path, "rb") as file:
+        # Given no name, xopen goes by content: browsers unpack a download and leave it its .gz.
+        with open(os.open(path, os.O_RDONLY), "rb") as raw, xopen(raw, "rb", threads=0) as file:
             yield file
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    except UnicodeError:
+        raise ValueError(
+            f"{path}: mixes text encodings, or is damaged; save it again as UTF-8"
+        ) from None
+    except (ValueError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor has an error type of its own.
         raise ValueError(f"{path}: cannot be read ({error}); copy or export it again") from None
 
 
@@ -44,34 +51,28 @@ class TextFile:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        from charset_normalizer import from_bytes
+        import chardet
 
-        with open_bytes(path) as file:
-            start = file.read(2**16)
-            if len(start) == 2**16:
-                # End the sample between two characters.
-                start = re.sub(rb"(?s)^((?:....)*...[\x00-\x7f]).*", rb"\1", start)
-        readings = from_bytes(start, cp_isolation=ENCODINGS, threshold=10)
-        # Text that is valid UTF-8 is UTF-8, however odd its names look to the detector.
-        match = min(
-            readings, key=lambda one: ("\0" in str(one), one.encoding != "utf_8"), default=None
-        )
-        if match is None or "\0" in str(match):
+        check_limit(path, path.stat().st_size, MAX_TEXT_BYTES, "bytes", TOO_LARGE)
+        sample = _telling_bytes(path)
+        encoding = chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)[
+            "encoding"
+        ]
+        if encoding is None:
             raise ValueError(f"{path}: is not text, a workbook or BIOM; export it as CSV")
-        encoding = "utf_8" if match.encoding == "ascii" else match.encoding
-        lines = cls(path, encoding).head_lines()
-        return cls(path, encoding, _separator(lines))
+        return cls(path, encoding, _separator(cls(path, encoding).head_lines()))
 
     def blocks(self, size: int = BLOCK_CHARACTERS) -> Iterator[str]:
         """The text, in pieces that end with a line and outside quotes."""
-        fix = "split it, or give frequency counts"
-        check_limit(self.path, self.path.stat().st_size, MAX_TEXT_BYTES, "bytes", fix)
         with open_bytes(self.path) as file:
-            text = io.TextIOWrapper(file, self.encoding, errors="backslashreplace")
+            errors = "backslashreplace" if self.encoding == WESTERN else "strict"
+            text = io.TextIOWrapper(file, self.encoding, errors)
             while block := text.read(size):
                 rest = text.readline(MAX_LINE_CHARACTERS + 1)
-                check_limit(self.path, len(rest), MAX_LINE_CHARACTERS, "characters a line", fix)
-                check_limit(self.path, file.tell(), MAX_TEXT_BYTES, "bytes", fix)
+                check_limit(
+                    self.path, len(rest), MAX_LINE_CHARACTERS, "characters a line", TOO_LARGE
+                )
+                check_limit(self.path, file.tell(), MAX_TEXT_BYTES, "bytes", TOO_LARGE)
                 block += rest
                 if block.count('"') % 2:
                     block += _rest_of_quote(text)
@@ -96,9 +97,11 @@ class TextFile:
         """The cells of each line."""
         if self.separator == " ":
             lines = (line.strip().replace("\t", " ") for line in lines)
-        after_quote = re.compile(f'" +(?=[{self.separator}]|$)' if self.separator != " " else '"$')
+        else:
+            padded = re.compile(f'("[^"]*")( +(?=[{self.separator}]|$))?')
+            lines = (padded.sub(r"\1", line) if '" ' in line else line for line in lines)
         reader = csv.reader(
-            (after_quote.sub('"', line) + "\n" for line in lines),
+            (line + "\n" for line in lines),
             delimiter=self.separator,
             skipinitialspace=True,
             strict=strict,
@@ -114,6 +117,16 @@ class TextFile:
         return rows
 
 
+def _telling_bytes(path: Path) -> bytes:
+    """The part of the file with its first accent, which may come after millions of plain rows."""
+    with open_bytes(path) as file:
+        start = piece = file.read(2**16)
+        while piece and piece.isascii():
+            check_limit(path, file.tell(), MAX_TEXT_BYTES, "bytes", TOO_LARGE)
+            piece = file.read(2**16)
+        return piece + file.read(2**16) if piece else start
+
+
 def _rest_of_quote(text: IO[str]) -> str:
     """The further lines of a quoted cell; a lone quote, such as an inch mark, has no end."""
     lines: list[str] = []
@@ -125,26 +138,31 @@ def _rest_of_quote(text: IO[str]) -> str:
 
 
 def _separator(lines: list[str]) -> str:
-    """The separator of the rows; a table of one column gets a tab, which names never hold."""
-    rows = [
-        line for line in lines if line.strip() and (line[0] != "#" or FEATURE_TABLE.match(line))
-    ][:30]
-    # The detector need not see into quotes or long sequences, nor guess at other quote marks.
-    masked = (re.sub(r'"[^"]*"', "0", row[:20_000]).strip(" ") for row in rows)
-    sample = [re.sub(r"""[A-Za-z]{20,}|['"~\\/@]""", "x", row)[:300] for row in masked]
-    text = "\n".join(sample)
-    marks = [mark for mark in "\t;,|" if mark in text]
-    # Names may hold any other mark, as a taxonomy holds semicolons, but they hold no tabs.
-    if 2 * sum(bool(re.search(r"[^,;]\t.", row)) for row in sample) > len(sample):
-        marks = ["\t"]
-    # Spaces also stand within names, so they can separate only lines that hold numbers or quotes.
-    spaced = sum(bool(SPACED.search(row)) for row in sample[len(sample) // 2 :])
-    if 4 * spaced > len(sample) > 0 and key(sample[0]) not in SPECIES:
-        marks.append(" ")
-    if not marks or (len(marks) == 1 and 2 * sum(marks[0] in row for row in sample) > len(sample)):
-        return marks[0] if marks else "\t"
-
+    """The separator of the rows; a table of one column gets a tab."""
     from clevercsv import Detector
 
-    dialect = Detector().detect(text, delimiters=marks, method="consistency")
+    rows = [line for line in lines if line.strip() and line[0] != "#"][:30]
+    # The detector need not see into quotes, long sequences or padding.
+    rows = [re.sub(r'"[^"]*"|[A-Za-z]{30,}', _masked, row[:20_000]) for row in rows]
+    rows = [re.sub(" +", " ", row).strip(" ")[:300] for row in rows]
+    dialect = Detector().detect("\n".join(rows), delimiters={"\t", *_possible_separators(rows)})
     return (dialect and dialect.delimiter) or "\t"
+
+
+def _masked(name: re.Match[str]) -> str:
+    return key(name[0]) if key(name[0]) in COLUMN_WORDS else "0"
+
+
+def _possible_separators(rows: list[str]) -> list[str]:
+    """Names hold any mark but a tab, as a taxonomy holds semicolons; headers and counts do not."""
+    body = rows[len(rows) // 2 :]
+    text = "\n".join(body)
+    headers = [row for row in rows if COLUMN_WORDS & set(map(key, re.split(MARK, row)))]
+    lone_counts = all(map(is_number, body)) and any(map(str.isalnum, body + headers))
+    if lone_counts or all(re.search(r"[^,;]\t.", row) for row in body):
+        return []
+    if headers:
+        # One word is the header of one column, or a title such as "Counts".
+        return re.findall(MARK, "".join(headers)) or re.findall(r"(?m)[;,](?=\d+$)", text)
+    marks = re.findall(r"(?m)([\t;,|])(?= ?\d[\d.,]*(?:\1|$))", text) or re.findall(MARK, text)
+    return marks + [" "] * bool(re.search(r"(?m)^\d+ | \d[\d.]*( |$)", text))
