@@ -64,7 +64,7 @@ def test_a_merged_name_belongs_to_each_of_its_rows(read, entries):
 
 
 def test_damaged_and_oversized_workbooks(read):
-    with pytest.raises(ValueError, match="cannot be read as a workbook"):
+    with pytest.raises(ValueError, match=r"cannot be read as a workbook.*\.qza"):
         read(workbook({"s": ROWS})[:900], **TALL)
     with pytest.raises(ValueError, match="limit"):
         read(workbook({"s": ROWS}, lambda book: book["s"].cell(1_000_000, 16_000, 1)), **TALL)

@@ -21,6 +21,7 @@ import pytest
         ("species,frequency\nyear,1\nb,1\nc,4\nd,1\n", {}),
         ("a b\t1\nb\t1\nc\t4\nd\t1\n", {"layout": "abundances"}),
         ("  1 a\n  1 b\n  4 c\n  1 d\n", {"layout": "abundances"}),
+        ("a\t1\nb\t1\nc\t4\nd\t1\n__no_feature\t90\n__ambiguous\t3\n", {"layout": "abundances"}),
         ("species,total\na,1\nb,1\nc,4\nd,1\n", {"layout": "abundances"}),
         ("family,species,n\nf,a,1\nf,b,1\nf,c,4\ng,d,1\n", {"layout": "abundances"}),
     ],

@@ -71,6 +71,8 @@ def test_names_that_look_alike_are_reported(read):
         ("site,species,count\nx,a,0\n", "no individuals"),
         ("site,species,count\n" + "x,a,1e15\n" * 2, "limit"),
         ("site species count\nx Acer alba 2\nx Salix alba 3\n", "quotes"),
+        ("species,site\nAus L., 1758,x\nAus L., 1758,y\n", "quotes"),
+        ("barcode,v_gene,cdr3_nt,umis\nA,TRAV1,TGT,4\nA,TRBV2,TGC,7\n", "chains of single cells"),
     ],
 )
 def test_refusals(read, table, problem):
@@ -98,3 +100,30 @@ def test_paired_chains_are_one_clone(read):
     header = "clonotype_id,frequency,proportion,cdr3s_aa,cdr3s_nt\n"
     rows = "c1,3,0.75,TRA:CA;TRB:CS,TRA:TGT;TRB:TGC\nc2,1,0.25,TRA:CA;TRB:CT,TRA:TGT;TRB:TGA\n"
     assert list(read(header + rows).pooled().abundances()) == [1, 3]
+
+
+def test_empty_airr_columns_are_not_used(read, entries):
+    header = "repertoire_id,cell_id,v_call,junction,duplicate_count\n"
+    assert entries(read(header + ",,V1,TGT,\n" * 2)) == {("survey", "TGT V1"): 2}
+    assert read(header + "r1,,V1,TGT,2\nr2,,V1,TGT,3\n").sites == ("r1", "r2")
+
+
+def test_bracken_counts_are_its_estimates(read, entries):
+    header = "name\ttaxonomy_id\tkraken_assigned_reads\tnew_est_reads\tfraction_total_reads\n"
+    assert entries(read(header + "E. coli\t562\t10\t15\t1.0\n")) == {("survey", "E. coli"): 15}
+
+
+@pytest.mark.parametrize(
+    ("column", "yes", "no"), [("occurrenceStatus", "present", "absent"), ("count", 3, 0)]
+)
+def test_a_record_of_absence_is_no_presence(read, entries, column, yes, no):
+    table = f"site,species,{column}\nx,oak,{yes}\nx,elm,{no}\n"
+    columns = {"site": "site", "species": "species"}
+    with pytest.raises(ValueError, match=f"'{column}' may hold counts"):
+        read(table, counts="presence", columns=columns)
+    dataset = read(table, counts="presence", columns=columns | {"count": column})
+    assert entries(dataset) == {("x", "oak"): 1}
+
+
+def test_na_is_a_species_and_is_reported(read):
+    assert any(note.startswith("'NA' was read as a species") for note in read(LONG).notes)

@@ -68,7 +68,15 @@ def test_saved_forms_give_the_same_counts(read, entries, form):
 
 
 @pytest.mark.parametrize(
-    ("cell", "count"), [('"1,234"', 1234), ("1 234", 1234), ("1'234", 1234), ("1.234.567", 1234567)]
+    ("cell", "count"),
+    [
+        ('"1,234"', 1234),
+        ("1 234", 1234),
+        ("1'234", 1234),
+        ("1.234.567", 1234567),
+        ('"1.234,00"', 1234),
+        ('"1 234,0"', 1234),
+    ],
 )
 def test_thousands_separators(read, cell, count):
     assert read(f"species,count\na,{cell}\nb,2\n").pooled().individuals == count + 2
@@ -155,6 +163,10 @@ def test_two_encodings_do_not_make_two_species_of_one(read):
     start = "species,count\nMüller,3\n" + "oak,2\n" * 30_000
     with pytest.raises(ValueError, match="mixes text encodings"):
         read(start.encode() + "Müller,1\n".encode("cp1252"))
+
+
+def test_a_stray_nul_is_a_space(read):
+    assert read("species,count\na\0b,2\n" + "oak,1\n" * 50).survey.species == ("a b", "oak")
 
 
 def test_content_decides_the_compression(read):

@@ -18,7 +18,7 @@ from gibbs.numerics.arrays import MAX_COUNT, Floats, Ints
 
 BLANK = 0
 PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?$"
-THOUSANDS = r"^[1-9][0-9]{0,2}(([, '’][0-9]{3})+(\.0{1,2})?|(\.[0-9]{3}){2,})$"
+THOUSANDS = r"^[1-9][0-9]{0,2}(([, '’][0-9]{3})+(\.00?)?|(\.[0-9]{3}){2,}|([. '’][0-9]{3})+,00?)$"
 DECIMAL_COMMA = r"^[+-]?[0-9]+,[0-9]+$"
 # One, or a thousand?
 TWO_READINGS = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
@@ -56,7 +56,7 @@ def parse_numbers(texts: pa.Array) -> Floats:
     numbers = np.full(len(texts), np.nan)
     for pattern, mark, replacement in (
         (DECIMAL_COMMA, ",", "."),
-        (THOUSANDS, r"\.0{1,2}$|[^0-9]", ""),
+        (THOUSANDS, r"[.,]00?$|[^0-9]", ""),
         (PLAIN, r"^\+", ""),
     ):
         found = matches(texts, pattern)

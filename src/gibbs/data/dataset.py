@@ -101,3 +101,18 @@ class Dataset:
             counts = csr_array((values, columns, starts), shape=(len(sites), len(species)))
             content = Survey(counts, sites, species, text["presence"])
         return cls(content, tuple(text["notes"]), tuple(Source(*row) for row in text["sources"]))
+
+
+def as_dataset(data: Dataset | Survey | Sample) -> Dataset:
+    if isinstance(data, Sample):
+        return Dataset({POOLED: data})
+    return data if isinstance(data, Dataset) else Dataset(as_survey(data))
+
+
+def as_survey(data: Dataset | Survey) -> Survey:
+    survey = data.survey if isinstance(data, Dataset) else data
+    if not isinstance(survey, Survey):
+        raise ValueError(
+            "this needs named species at named sites: see Survey.from_table and read_dataset"
+        )
+    return survey

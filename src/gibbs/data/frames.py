@@ -25,6 +25,8 @@ from gibbs.data.text import HEAD_ROWS
 from gibbs.data.workbook import cell_text
 
 SOURCE = "the table"
+# Notes that tell of no loss raise no warning.
+ROUTINE = "Took the", "Columns not used", "Ignored, as", "No column names", "'NA' was"
 
 
 def read_frame(
@@ -44,7 +46,7 @@ def read_frame(
     sites = counts.sites or ["sample"]
     survey = build_survey(SOURCE, [counts], sites, range(len(sites)), options.counts, notes)
     for note in notes:
-        if not note.startswith(("Took the", "Columns not used", "Ignored, as", "No column names")):
+        if not note.startswith(ROUTINE):
             warnings.warn(note, stacklevel=3)
     return group_sites(SOURCE, survey, groups, []) if groups else survey
 

@@ -18,7 +18,7 @@ from gibbs.data.text import HEAD_ROWS, WESTERN, TextFile
 from gibbs.data.wording import counted, listed, quoted, tidy
 
 ROWS = pa.list_(pa.string())
-COMMENT = r"^#+\s+\pL"
+COMMENT = r"^#+\s+\pL|^#q2:"
 
 
 @dataclass(frozen=True, eq=False)

@@ -142,8 +142,8 @@ def _separator(lines: list[str]) -> str:
     from clevercsv import Detector
 
     rows = [line for line in lines if line.strip() and line[0] != "#"][:30]
-    # The detector need not see into quotes, long sequences or padding.
-    rows = [re.sub(r'"[^"]*"|[A-Za-z]{30,}', _masked, row[:20_000]) for row in rows]
+    # The detector need not see into quotes, long sequences or padding, and fails on NUL.
+    rows = [re.sub(r'"[^"]*"|[A-Za-z]{30,}|\x00', _masked, row[:20_000]) for row in rows]
     rows = [re.sub(" +", " ", row).strip(" ")[:300] for row in rows]
     dialect = Detector().detect("\n".join(rows), delimiters={"\t", *_possible_separators(rows)})
     return (dialect and dialect.delimiter) or "\t"

@@ -18,7 +18,8 @@ def _with_suffixes(text: str) -> tuple[str, ...]:
 
 
 SITE = _with_suffixes(
-    "site sample plot station quadrat transect trap location locality library assemblage community"
+    "site sample plot station quadrat transect trap location locality library assemblage community "
+    "repertoire"
 )
 SPECIES = (
     *_with_suffixes("species taxon otu asv feature gene clone clonotype morphospecies"),
@@ -29,6 +30,7 @@ COUNT = _words(
     "numberofindividuals number num reads readcount nreads frequency freq quantity "
     "organismquantity"
 )
+PRESENCE = _words("present presence occurrencestatus detected")
 ROW_NAME = _words("id name names label code row rownames index unnamed0")
 IDENTIFIER = (*SITE, *SPECIES, *ROW_NAME)
 FILE = _words("path file filename filepath")
@@ -53,17 +55,22 @@ CLONE_SEQUENCE = _words(
     "cdr3aa aaseqcdr3 junctionaa cdr3saa cdr3"
 )
 CLONE_GENES = _words("vname jname vcall jcall v j vgene jgene bestvgene bestjgene")
+CELL = _words("barcode cellid")
 
-# What a spreadsheet writes where a name could not be looked up.
-NO_NAME = ("", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#NULL!", "#DIV/0!", "#NUM!")
+# What a spreadsheet writes where a name is missing or could not be looked up.
+NO_NAME = ("", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#NULL!", "#DIV/0!", "#NUM!", "(blank)")
 MISSING = (*map(key, NO_NAME[1:]), *_words("nan null none inf"))
 
 TOTAL = (
     r"(?i)^(((grand|sub|row|col|column) ?)?totals?([ _.:(].*)?|.*[ _.](sub)?totals?:?"
-    r"|(row|col|column)[ _.]?sums?|summe|gesamt(ergebnis)?|totaal|totale|totaux|合计|合計|итого)$"
+    r"|(row|col|column)[ _.]?sums?|summe|gesamt(ergebnis)?|totaal|totale|totaux|合计|合計|итого"
+    # HTSeq's and STAR's tallies of the reads that belong to no gene.
+    r"|__(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
+    r"|n_(unmapped|multimapping|nofeature|ambiguous))$"
 )
 # These might be a species' code, so they count as totals only where the numbers agree.
 MAYBE_TOTAL = _words("sum sums all tot n overall pooled abundance individuals count reads suma")
+MAYBE_RICHNESS = _words("s sr sp spp nsp nspp species taxa")
 
 
 def _measure(words: str) -> str:
@@ -76,7 +83,7 @@ def _measure(words: str) -> str:
 _SUMMARIES = (
     "year|mean|average|percent|percentage|proportion|weight|mass|biomass|length|height|size"
 )
-SPECIES_METADATA = _measure(f"{_SUMMARIES}|confidence|identity|taxid|tax id")
+SPECIES_METADATA = _measure(f"{_SUMMARIES}|confidence|identity|(tax|taxon|taxonomy|ncbi) ?id")
 SITE_METADATA = _measure(
     f"{_SUMMARIES}|month|day|date|time|week|season|easting|northing|depth|humidity|moisture|slope"
     "|aspect|area|distance|effort|duration|replicate|treatment|habitat|cover|dbh|age|richness"

@@ -35,7 +35,8 @@ def _opened(path: Path) -> Iterator[Any]:
         raise
     except BaseException as error:  # A damaged file can make calamine panic, which is no Exception.
         raise ValueError(
-            f"{path}: cannot be read as a workbook ({quoted(error)}); save it again as .xlsx or CSV"
+            f"{path}: cannot be read as a workbook ({quoted(error)}); save it again as .xlsx or "
+            "CSV, or if it is an archive (.zip, .qza), unpack it and give the table inside"
         ) from None
 
 

@@ -13,7 +13,7 @@ from gibbs.data.readers.lists import filled_columns, read_abundances, read_frequ
 from gibbs.data.readers.matrix import read_matrix
 from gibbs.data.readers.mothur import is_mothur, read_mothur
 from gibbs.data.readers.part import Part
-from gibbs.data.readers.records import called, clonotype_columns, read_records
+from gibbs.data.readers.records import bracken_columns, called, clonotype_columns, read_records
 from gibbs.data.table import Table, open_table
 
 READERS: dict[str, Callable[[Table, Options], Part]] = {
@@ -66,9 +66,10 @@ def stated_layout(table: Table, options: Options) -> str | None:
     if vocabulary.FEATURE_TABLE.fullmatch(table.names[0]):
         return "species-by-site"
     given = set(options.columns)
-    if {"species", "site"} <= given or {"species", "count"} <= given:
+    if {"species", "site"} <= given or {"species", "count"} <= given or bracken_columns(table):
         return "long"
-    if clonotype_columns(table, options) and called(table, vocabulary.CLONE_COUNT, options):
+    clone = clonotype_columns(table, options)
+    if clone[1:] or (clone and called(table, vocabulary.CLONE_COUNT, options)):
         return "long"
     site, species, count = (
         role in given or bool(called(table, words, options))

@@ -13,7 +13,13 @@ from gibbs.data.options import Options
 from gibbs.data.readers.matrix_columns import sort_columns
 from gibbs.data.readers.metadata import outsized, refuse_metadata, suspects
 from gibbs.data.readers.part import Counts, Part
-from gibbs.data.readers.totals import named_totals, without_summed_row
+from gibbs.data.readers.totals import (
+    named_totals,
+    refuse_nested,
+    refuse_subtotals,
+    richness_rows,
+    without_summed_row,
+)
 from gibbs.data.table import Table
 from gibbs.data.wording import listed
 
@@ -44,19 +50,22 @@ def read_matrix(table: Table, options: Options) -> Part:
     if options.ignore:
         notes.append(f"Ignored, as asked: {listed(options.ignore)}.")
     totals = named_totals(as_texts(table.names).take(columns.counts), "column", notes)
-    cells = cells.take(rows, np.array(columns.counts)[~totals])
+    kept = np.array(columns.counts)[~totals]
+    last_row = cells.take(slice(-1, None), kept), labels[-1].as_py()
+    cells = cells.take(rows, kept)
     labels = labels if rows.all() else labels.filter(rows)
     if not cells.codes.size:
         raise ValueError(f"{table.source}: holds no counts but totals; check `layout` and `ignore`")
 
-    if table.header and len(set(cells.names)) < len(cells.names) and not labels[0].as_py():
-        cells.refuse(0, 0, "seems to be in a second header row; join the two rows into one")
+    if table.header:
+        _refuse_second_header(cells, labels, role)
     left = set(cells.names)
     refuse_metadata(table.source, (name for name in columns.doubtful if name in left), options)
     cells, labels = _without_footnotes(cells, labels, notes)
     fix = "; if its whole row or column holds no counts, add that to `ignore`"
     matrix = sparse_counts(cells, options.presence, fix)
     counts = tidy_matrix(table.source, matrix, labels, as_texts(cells.names), options, notes)
+    refuse_subtotals(*last_row, counts.matrix.sum())
     if role == "species" and len(columns.naming) == 1:
         counts = replace(counts, distinct=distinct)
     return Part(f"a {options.layout} table", counts, notes)
@@ -87,7 +96,9 @@ def tidy_matrix(
     large = outsized(by_species, species)
     coordinates = [name for name in large if vocabulary.key(name) in ("x", "y", "z")]
     summaries = sites.filter(matches(sites, vocabulary.SUMMARY)).to_pylist()
+    summaries += richness_rows(by_species, species)
     refuse_metadata(source, [*suspects(by_species, species), *coordinates, *summaries], options)
+    refuse_nested(source, species)
     if large:
         notes.append(
             f"At every site {listed(large)} far outnumbered all else; if that is metadata and no "
@@ -98,6 +109,18 @@ def tidy_matrix(
             "Every site adds up to 100; if these are percentages, the results do not hold."
         )
     return Counts(by_species.T.tocsr(), sites.to_pylist(), species)
+
+
+def _refuse_second_header(cells: Cells, labels: pa.Array, role: str) -> None:
+    """Such a row is called "species" or "site", or stands unnamed below merged cells."""
+    if len(cells.names) == 1:
+        return
+    found = np.array(pc.equal(pc.ascii_lower(labels), role))
+    found[-1] = False  # A header has rows below it.
+    found[0] |= len(set(cells.names)) < len(cells.names) and not labels[0].as_py()
+    if found.any():
+        problem = "seems to be in a second header row; keep one header, above all the counts"
+        cells.refuse(int(found.argmax()), 0, problem)
 
 
 def _row_names(cells: Cells, naming: list[int]) -> pa.Array:

@@ -60,7 +60,10 @@ def sort_columns(table: Table, cells: Cells, options: Options, role: str) -> Col
         )
     columns = [column for column in columns if column not in described]
     if not columns:
-        raise ValueError(f"{table.source}: has no column of counts; check `layout` and `ignore`")
+        raise ValueError(
+            f"{table.source}: has no column of counts among {listed(table.names, 4)}; check the "
+            "separator, `layout` and `ignore`"
+        )
     _check_header(table, naming, columns)
     other_words = ROLE_WORDS["species" if role == "site" else "site"]
     if (
@@ -79,6 +82,15 @@ def sort_columns(table: Table, cells: Cells, options: Options, role: str) -> Col
         for column in columns
         if column < block or table.keys[column] in identifiers or measures[column]
     ]
+    # R's row names come back as a column, X, when a table is read and written again.
+    if numbering and len(cells.rows) >= TELLING_ROWS and cells.texts(0) == cells.texts(columns[0]):
+        doubtful.append(table.names[columns[0]])
+    end = min(np.flatnonzero(wordy[columns[0] :] == 1) + columns[0], default=len(wordy))
+    if after := [table.names[column] for column in columns if column > end]:
+        table.notes.append(
+            f"Read {listed(after)} as counts, although they follow a column of text; if they are "
+            "metadata, add them to `ignore`."
+        )
     return Columns(naming, columns, doubtful)
 
 
@@ -108,8 +120,13 @@ def _naming(table: Table, cells: Cells, columns: list[int], wordy: Floats, role:
     if wordy[main] <= 0.5 and table.keys[main] not in ("", *vocabulary.IDENTIFIER):
         return [main] if _numbers_are_names(table, cells, main, wordy, role) else []
     naming = [main]
+    # An epithet needs its genus even where it is unique, as other files are matched by name.
+    if main - 1 in columns and table.keys[main - 1 : main + 1] == ["genus", "species"]:
+        pairs = zip(cells.texts(main - 1), cells.texts(main), strict=True)
+        if not all(name.startswith(genus) for genus, name in pairs):
+            naming.append(main - 1)
     codes = cells.codes[~cells.among(vocabulary.NO_NAME)[cells.codes[:, main]]]
-    for column in (column for column in columns if column != main):
+    for column in (column for column in columns if column not in naming):
         if wordy[column] < 1 and table.keys[column] not in words:
             break
         distinct = len(np.unique(codes[:, naming], axis=0))

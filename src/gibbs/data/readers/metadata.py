@@ -36,17 +36,16 @@ def refuse_metadata(source: str, names: Iterable[str], options: Options) -> None
 def suspects(matrix: csr_array, names: pa.Array) -> list[str]:
     """The rows of a species-by-site matrix that are more likely metadata than species."""
     sites = matrix.shape[1]
+    summaries = matches(names, vocabulary.SUMMARY)
     if sites == 1:
-        return []
+        return names.filter(summaries).to_pylist()
     full = np.diff(matrix.indptr) == sites
     coded = matches(names, f"(?i)^({'|'.join(vocabulary.MAYBE_METADATA)})$")
     years = np.zeros(len(names), bool)
     # In a deep sample, or at two sites, counts fall in the range of years by chance.
     if sites > 2 and (matrix.data >= 500).sum() < 2 * sites:
         years = ((matrix >= 1900) > (matrix > 2100)).sum(axis=1) == sites
-    return names.filter(
-        are_metadata(names) | matches(names, vocabulary.SUMMARY) | (full & coded) | years
-    ).to_pylist()
+    return names.filter(are_metadata(names) | summaries | (full & coded) | years).to_pylist()
 
 
 def outsized(matrix: csr_array, names: pa.Array) -> list[str]:

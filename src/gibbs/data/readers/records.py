@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import coo_array
 
 from gibbs.data import vocabulary
-from gibbs.data.cells import BLANK, Cells, as_texts, matches
+from gibbs.data.cells import BLANK, MARKS, Cells, as_texts, matches
 from gibbs.data.limits import MAX_SITES, check_limit
 from gibbs.data.options import ROLES, Options, UndecidedError
 from gibbs.data.readers.metadata import are_metadata
@@ -35,11 +36,21 @@ def called(table: Table, words: Sequence[str], options: Options) -> list[int]:
     return sorted(found, key=lambda place: words.index(table.keys[place]))
 
 
+def _filled(table: Table, words: Sequence[str], options: Options) -> list[int]:
+    """Clonotype formats keep the columns for which they have no values."""
+    return [place for place in called(table, words, options) if set(table.preview(place)) - {"NA"}]
+
+
 def clonotype_columns(table: Table, options: Options) -> list[int]:
     """The columns that together identify a clone, if this is a clonotype table."""
-    sequences = called(table, vocabulary.CLONE_SEQUENCE, options)
-    sequences = [place for place in sequences if set(table.preview(place)) - {"NA"}]
+    sequences = _filled(table, vocabulary.CLONE_SEQUENCE, options)
     return sequences and sequences[:1] + called(table, vocabulary.CLONE_GENES, options)
+
+
+def bracken_columns(table: Table) -> dict[str, list[int]]:
+    """The roles, if this is Bracken's table of one sample."""
+    roles = {"species": table.matching("name"), "count": table.matching("new_est_reads")}
+    return roles if all(roles.values()) else {}
 
 
 def find_roles(table: Table, options: Options) -> Roles:
@@ -59,10 +70,12 @@ def find_roles(table: Table, options: Options) -> Roles:
             raise _unclear_count(table, found["count"][0])
         found = {role: [] for role in ROLES}
     elif clone := clonotype_columns(table, options):
-        given = {
-            "species": clone,
-            "count": called(table, vocabulary.CLONE_COUNT, options)[:1],
-        } | given
+        _refuse_chains(table, options)
+        found["site"] = [place for place in found["site"] if table.preview(place)]
+        count = _filled(table, vocabulary.CLONE_COUNT, options)[:1]
+        given = {"species": clone, "count": count} | given
+    elif bracken := bracken_columns(table):
+        given = bracken | given
     for role in ROLES:
         if role not in given and len(found[role]) > 1:
             choices = [table.names[place] for place in found[role]]
@@ -81,16 +94,42 @@ def find_roles(table: Table, options: Options) -> Roles:
             "columns",
             [dict.fromkeys(ROLES, "COLUMN")],
         )
-    if table.separator == " " and not table.names[0] and not table.looks_numeric(0):
-        raise ValueError(
-            f"{table.source}: spaces separate its columns; put quotes round names with spaces"
-        )
+    # R's row names, which have no header, never repeat.
+    if table.separator and len(table.head[table.top.start - 1]) < len(table.names) and table.header:
+        firsts = table.preview(0)
+        if len(set(firsts)) < len(firsts) or (
+            table.separator == " " and not table.looks_numeric(0)
+        ):
+            raise ValueError(
+                f"{table.source}: its rows have a cell more than its header; put quotes round "
+                f"names that hold {table.separator!r}"
+            )
     if "species" not in given and table.keys[roles.species[0]] == "species":
         genus = called(table, ("genus",), options)
         roles.species, roles.essential = genus + roles.species, len(genus)
     if not roles.count and not {"species", "count"} & set(options.columns):
         _check_no_counts(table, roles, options)
+    if not roles.count and "count" not in options.columns:
+        _check_no_absences(table, options)
     return roles
+
+
+def _refuse_chains(table: Table, options: Options) -> None:
+    for column in _filled(table, vocabulary.CELL, options):
+        if len(set(cells := table.preview(column))) < len(cells):
+            name = quoted(table.names[column])
+            raise ValueError(
+                f"{table.source}: {name} repeats, so its rows seem to be the chains of single "
+                f"cells; give one row a clone, as in clonotypes.csv, or set `ignore: [{name}]`"
+            )
+
+
+def _check_no_absences(table: Table, options: Options) -> None:
+    """A row may say that its species was not found."""
+    for column in called(table, (*vocabulary.PRESENCE, *vocabulary.COUNT), options):
+        marks = (MARKS.get(cell.casefold(), cell) for cell in table.preview(column))
+        if table.keys[column] in vocabulary.PRESENCE or {0, "0", "0.0"} & set(marks):
+            raise _unclear_count(table, column)
 
 
 def _check_no_counts(table: Table, roles: Roles, options: Options) -> None:
@@ -169,6 +208,8 @@ def count_records(table: Table, roles: Roles, presence: bool) -> Counts:
         check_limit(table.source, len(names), MAX_SITES, "sites", "check `columns`")
         sites = names.to_pylist()
     columns, names = _identify(cells.take(keep, species))
+    if pc.index(names, "NA").as_py() >= 0:
+        notes.append("'NA' was read as a species; if it marks a missing name, leave it blank.")
     shape = (1 if sites is None else len(sites), len(names))
     matrix = coo_array((weights[keep], (rows[keep], columns)), shape).tocsr()
     return Counts(matrix, sites, names, distinct=len(roles.species) == 1)

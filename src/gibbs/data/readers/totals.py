@@ -2,11 +2,12 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from gibbs.data import vocabulary
-from gibbs.data.cells import matches
+from gibbs.data.cells import Cells, matches, parse_numbers
 from gibbs.data.wording import listed, quoted
 
 
@@ -43,3 +44,38 @@ def without_summed_row(
                 "add it to `ignore`."
             )
     return matrix, names
+
+
+def richness_rows(matrix: csr_array, names: pa.Array) -> list[str]:
+    """The last rows that count the species above them, as their names and numbers agree."""
+    first = max(len(names) - 3, 2)
+    found = []
+    for place, name in enumerate(names[first:].to_pylist(), first):
+        if vocabulary.key(name) in vocabulary.MAYBE_RICHNESS:
+            row, above = matrix[[place]].toarray()[0], (matrix[:place] > 0).sum(axis=0)
+            # One of the rows above may be a total.
+            if (row == above).all() or (row == np.maximum(above - 1, 0)).all():
+                found.append(name)
+    return found
+
+
+def refuse_nested(source: str, species: pa.Array) -> None:
+    """MetaPhlAn, HUMAnN and Kraken list a clade and, again, each of its members."""
+    members = species.filter(pc.match_substring(species, "|"))
+    clades = pc.replace_substring_regex(members, r"\|[^|]*$", "")
+    if len(members) and len(nested := species.filter(pc.is_in(species, clades))):
+        raise ValueError(
+            f"{source}: {quoted(nested[0])} is listed beside its own members, which counts them "
+            "twice; keep the rows of one rank"
+        )
+
+
+def refuse_subtotals(last_row: Cells, name: str, counted: int) -> None:
+    """A pivot table lists each group's sum among its members, with nothing to mark it."""
+    if vocabulary.key(name) == "grandtotal":
+        stated = np.nansum(parse_numbers(last_row.values.take(last_row.codes[0])))
+        if counted > stated > 0 and counted % stated == 0:
+            raise ValueError(
+                f"{last_row.source}, row {last_row.rows[0]}: the rows add up to "
+                f"{counted / stated:.0f} times the grand total; remove the subtotals among them"
+            )
