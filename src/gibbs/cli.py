@@ -13,10 +13,10 @@ from gibbs.pipeline.locations import SNAKEFILE
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if arguments[:1] == ["run"]:
-        return run(arguments[1:])
-    options = _parser().parse_args(arguments)
     try:
+        if arguments[:1] == ["run"]:
+            return run(arguments[1:])
+        options = _parser().parse_args(arguments)
         init(options.file, options.output)
     except (OSError, ValueError) as error:
         sys.exit(f"Error: {error}")
@@ -53,6 +53,7 @@ def init(file: Path, output: Path | None) -> None:
 def run(options: Sequence[str]) -> None:
     from snakemake.cli import main as snakemake
 
+    _check_configs(options)
     # A profile or an executor may have its own idea of cores, so it is left alone.
     chosen = (
         "-c",
@@ -66,3 +67,21 @@ def run(options: Sequence[str]) -> None:
     )
     settled = "SNAKEMAKE_PROFILE" in os.environ or any(word.startswith(chosen) for word in options)
     snakemake([*([] if settled else ["--cores", "all"]), "--snakefile", str(SNAKEFILE), *options])
+
+
+def _check_configs(options: Sequence[str]) -> None:
+    """Snakemake reads the configs before the workflow can, and its errors are tracebacks."""
+    from snakemake.cli import get_argument_parser
+
+    from gibbs.pipeline.typed_text import read_as_text
+
+    given, _ = get_argument_parser().parse_known_args(list(options))
+    for word in [*(given.targets or ()), *(given.config or ())]:
+        if word.endswith((".yaml", ".yml")) and "=" not in word:
+            raise ValueError(f"name a config as --configfile {shlex.quote(word)}")
+    for word in given.config or ():
+        if "=" not in word:
+            raise ValueError(f"--config takes key=value, not {word!r}")
+    for file in given.configfile or ():
+        if not isinstance(read_as_text(Path(file)), dict):
+            raise ValueError(f"{file}: a config holds lines of `key: value`; see gibbs init")

@@ -18,6 +18,25 @@ def test_a_fault_in_the_config_gets_one_line(tmp_path, dataset, named):
 
 
 @pytest.mark.parametrize(
+    ("text", "options", "named"),
+    [
+        ("", ["--configfile", "absent.yaml"], "absent.yaml"),
+        ("", ["my.yaml"], "--configfile my.yaml"),
+        ("", ["--config", "my.yaml"], "--configfile my.yaml"),
+        ("", ["--config", "seed"], "key=value"),
+        ("datasets:\n  a: {path: a.csv}\n b: 1", ["--configfile", "my.yaml"], "line 3"),
+        ("plot,oak\nA,1", ["--configfile", "my.yaml"], "key: value"),
+        ("output: my.yaml/out", ["--configfile", "my.yaml"], "my.yaml is a file"),
+    ],
+)
+def test_a_fault_in_the_command_gets_one_line(tmp_path, text, options, named):
+    (tmp_path / "my.yaml").write_text(text)
+    lines = run(tmp_path, "--dry-run", *options, succeeds=False).splitlines()
+    assert named in lines[-1]
+    assert len(lines) <= 2
+
+
+@pytest.mark.parametrize(
     ("cell", "settings", "named"),
     [("0.5", {}, "'ash'"), ("9", {"next_site": {"costs": {"moon": 2}}}, "datasets.bad.next_site")],
 )

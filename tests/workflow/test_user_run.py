@@ -85,6 +85,17 @@ def test_a_killed_run_resumes_to_the_same_tables_on_one_core(finished, tmp_path)
     assert not list(output.rglob(".partial*"))
 
 
+def test_results_that_were_copied_without_their_record_are_redone(finished, tmp_path):
+    folder = tmp_path / "copy"
+    shutil.copytree(finished[0], folder, ignore=shutil.ignore_patterns(".snakemake"))
+    datasets = {"wood 1": PLOTS_SETTINGS | {"more_samples": [77], "next_site": False}}
+    write_config(folder / "wood.yaml", datasets=datasets)
+    run(folder, *OPTIONS)
+    forecast = read_table(folder / "results/wood/datasets/wood 1/forecast.tsv")
+    assert set(forecast.more_samples) == {77}
+    assert not jobs_run(run(folder, *OPTIONS))
+
+
 def test_changes_rerun_what_they_touch_and_leave_nothing_stale(finished):
     folder, output, _ = finished
     (folder / "reads.txt").write_text("frequency\tspecies\n1\t40\n2\t9\n3\t4\n")

@@ -1,5 +1,7 @@
 rule compile_strategies:
     """Play one short run, so that the simulation jobs find their kernels compiled."""
+    input:
+        outdating=OUTDATING,
     output:
         flag=f"{OUT}/bandit/.compiled",
     log:

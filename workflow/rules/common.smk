@@ -5,17 +5,19 @@ from pathlib import Path
 from gibbs.pipeline import catalogue
 from gibbs.pipeline.job import faults, prepare_environment
 from gibbs.pipeline.locations import RESOURCES, code_fingerprint
-from gibbs.pipeline.outputs import claim_folder
+from gibbs.pipeline.outputs import claim_folder, outdating_files, sign_run
 from gibbs.pipeline.plan import Plan
 from gibbs.pipeline.resources import scaled
 from gibbs.pipeline.settings import datasets_used, load_settings
 
 STARTED = time.time()
+RECORDS = Path(".snakemake", "signatures")
 
 try:
     SETTINGS = load_settings(config, workflow.overwrite_configfiles or [])
     PLAN = Plan(SETTINGS)
-except ValueError as error:
+    OUTDATING = outdating_files(Path(PLAN.output), RECORDS)
+except (OSError, ValueError) as error:
     sys.exit(f"Error: {error}")
 
 OUT = PLAN.output
@@ -53,6 +55,7 @@ wildcard_constraints:
 def start_run():
     try:
         LOCKS.append(claim_folder(Path(OUT)))
+        sign_run(Path(OUT), RECORDS)
     except (OSError, ValueError) as error:
         sys.exit(f"Error: {error}")
 

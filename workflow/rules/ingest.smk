@@ -23,6 +23,7 @@ rule ingest_counts:
     """Read a data set's files, or say what is wrong with them."""
     input:
         files=declared_files,
+        outdating=OUTDATING,
     output:
         counts=f"{OUT}/datasets/{{dataset}}/counts.npz",
     log:

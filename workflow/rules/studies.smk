@@ -8,6 +8,7 @@ for study, entry in STUDIES.items():
             input:
                 counts=counts_files(PLAN.studies[study]),
                 needed=table_files(entry["needs"]),
+                outdating=OUTDATING,
             output:
                 tables=reported(table_files(entry["tables"]), "Studies", entry["title"]),
                 checks=f"{OUT}/checks/{study}.tsv",

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import hashlib
 import json
 import os
 import shutil
@@ -12,6 +13,7 @@ from typing import IO
 
 _PARTIAL = ".partial-"
 _MANIFEST = ".manifest.json"
+_LAST_RUN, _OUTDATED = ".last_run", ".outdated"
 
 
 @contextlib.contextmanager
@@ -49,6 +51,31 @@ def claim_folder(folder: Path) -> IO[str]:
     for leftover in folder.rglob(f"{_PARTIAL}{'[0-9a-f]' * 32}*"):
         leftover.unlink()
     return lock
+
+
+def sign_run(folder: Path, records: Path) -> None:
+    """Put one new signature in the output `folder` and beside Snakemake's `records` of it."""
+    signature = uuid.uuid4().hex
+    for file in _signature_files(folder, records):
+        write_text(file, signature)
+
+
+def outdating_files(folder: Path, records: Path) -> list[str]:
+    """Inputs for the first jobs, which make all rerun if `records` are of some other run.
+
+    Snakemake takes outputs that it has no record of, as in a moved folder, to be up to date.
+    """
+    ours, recorded = (
+        file.read_bytes() if file.is_file() else None for file in _signature_files(folder, records)
+    )
+    marker = folder / _OUTDATED
+    if ours != recorded and folder.is_dir():
+        write_text(marker, uuid.uuid4().hex)
+    return [str(marker)] if marker.exists() else []
+
+
+def _signature_files(folder: Path, records: Path) -> tuple[Path, Path]:
+    return folder / _LAST_RUN, records / hashlib.sha256(bytes(folder)).hexdigest()
 
 
 def set_aside_superseded(folder: Path, current: Iterable[str]) -> None:

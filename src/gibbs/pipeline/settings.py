@@ -39,6 +39,9 @@ def load_settings(config: Mapping[str, Any], configfiles: Sequence[Path] = ()) -
     settings = _with_defaults(settings, schema)
     _check_references(settings)
     settings["output"] = str(Path(settings["output"]).expanduser())
+    output = Path(settings["output"])
+    for file in filter(Path.is_file, [output, *output.parents]):
+        raise ValueError(f"output must name a folder, and {file} is a file")
     return settings
 
 

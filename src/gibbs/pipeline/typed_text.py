@@ -29,7 +29,10 @@ class _TextLoader(yaml.BaseLoader):
 def read_as_text(path: Path) -> Any:
     """A YAML file's tree with every value left as the text that was typed."""
     with open(path, "rb") as stream:
-        return yaml.load(stream, _TextLoader)
+        try:
+            return yaml.load(stream, _TextLoader)
+        except yaml.YAMLError as error:
+            raise ValueError(f"this is not valid YAML: {' '.join(str(error).split())}") from None
 
 
 def as_typed(value: Any, text: Any, schema: Mapping[str, Any]) -> Any:
