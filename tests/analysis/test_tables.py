@@ -111,3 +111,35 @@ def test_singletons_elsewhere_in_a_table_clear_a_site_of_filtering():
     for rows, doubted in ((counts[:1], True), (counts, False)):
         tables = analyse(Dataset(Survey.from_table(rows, "site-by-species")))
         assert tables["forecast"].note.str.contains("filtered out").any() == doubted
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"modle": "dirichlet"}, "unknown setting 'modle'"),
+        ({"model": "pitman"}, "must be one of"),
+        ({"budget": 100}, "cost_per_sample"),
+        ({"budget": 100, "cost_per_sample": 0}, "cost_per_sample"),
+        ({"more_samples": [-1]}, "more_samples"),
+    ],
+)
+def test_a_mistaken_setting_is_refused(settings, reason):
+    with pytest.raises(ValueError, match=reason):
+        analyse(Sample.from_frequencies({1: 9, 2: 3}), **settings)
+
+
+@pytest.mark.parametrize("efforts", [100, np.array([100, 200])])
+def test_a_survey_and_any_kind_of_numbers_will_do(efforts):
+    survey = Survey.from_table(np.array([[9, 3, 1, 0], [4, 0, 1, 1]]), "site-by-species")
+    forecast = analyse(survey, more_samples=efforts)["forecast"]
+    assert set(forecast.more_samples) == set(np.ravel(efforts))
+    assert forecast.new_species.notna().all()
+    with pytest.raises(ValueError, match="from_table"):
+        advise(survey.counts.toarray())
+
+
+def test_stopping_far_ahead_claims_no_certainty():
+    sample = Sample.from_frequencies({1: 5000, 2: 1200, 3: 500, 4: 300, 6: 200, 20: 50})
+    text = dict(answers(analyse(sample, cost_per_sample=1, value_per_species=100)))
+    assert "loss is under 1%" in text["When should sampling stop?"]
+    assert "rests on its prior" in text["When should sampling stop?"]

@@ -20,6 +20,11 @@ AWKWARD = {
 }
 
 
+def test_presences_are_not_taken_for_counts():
+    with pytest.raises(ValueError, match="presences"):
+        fit(pd.Series([3, 0, 1]) > 0)
+
+
 def summary(law):
     return np.array([law.interval().lower, law.median(), law.interval().upper, law.mean()])
 

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
+import numpy as np
+
 from gibbs.data.sample import Sample
 from gibbs.forecast.base import Forecast
-from gibbs.forecast.models import fit
-from gibbs.numerics.arrays import MAX_COUNT
+from gibbs.forecast.models import MODELS, fit
+from gibbs.numerics.arrays import MAX_COUNT, as_counts, as_number
 from gibbs.numerics.seeds import Seed
 
 _MULTIPLES_OF_THE_SAMPLE = (0.1, 0.25, 0.5, 1, 2, 3, 5, 10)
@@ -32,7 +34,21 @@ class Questions:
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
-        return cls(**{key.name: settings[key.name] for key in fields(cls) if key.name in settings})
+        """A mistake raises ValueError here, before it can become every site's note."""
+        given = {key: value for key, value in settings.items() if value is not None}
+        keys = [key.name for key in fields(cls)]
+        if unknown := given.keys() - set(keys):
+            raise ValueError(f"unknown setting {min(unknown)!r}; choose from {', '.join(keys)}")
+        for key in given.keys() & {"more_samples", "new_species"}:
+            given[key] = as_counts(given[key], key, minimum=1).ravel().tolist()
+        if "singleton_errors" in given:
+            given["singleton_errors"] = np.ravel(given["singleton_errors"]).tolist()
+        if given.get("model", "auto") not in MODELS:
+            raise ValueError(f"model must be one of {', '.join(MODELS)}")
+        priced = given.keys() & {"cost_per_sample", "budget", "value_per_species"}
+        if priced and not as_number(given.get("cost_per_sample", 0), "cost_per_sample") > 0:
+            raise ValueError("a budget or a value needs a cost_per_sample above 0")
+        return cls(**given)
 
     def fit(self, sample: Sample, rng: Seed = None) -> Forecast:
         return fit(

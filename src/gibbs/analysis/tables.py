@@ -13,8 +13,9 @@ from tqdm import tqdm
 from gibbs.analysis import detail, site
 from gibbs.analysis.questions import Questions
 from gibbs.analysis.site import INTERVAL, Row, RowMaker, Site
-from gibbs.data.dataset import POOLED, Dataset
+from gibbs.data.dataset import POOLED, Dataset, as_dataset
 from gibbs.data.diversity import sorensen
+from gibbs.data.sample import Sample
 from gibbs.data.survey import Survey
 from gibbs.features.tables import presence_tables
 from gibbs.forecast.auto.censoring import lowest_reliable_frequency
@@ -58,14 +59,19 @@ _DETAIL_TABLES: dict[str, tuple[RowMaker, str]] = {
 }
 
 
-def analyse(dataset: Dataset, seed: int = 1, **settings: Any) -> dict[str, pd.DataFrame]:
+def analyse(
+    dataset: Dataset | Survey | Sample, seed: int = 1, **settings: Any
+) -> dict[str, pd.DataFrame]:
     """The tables by file stem; `settings` are a data set's keys, as in the config."""
-    tables = _site_tables(dataset, Questions.from_settings(settings), seed)
+    dataset, presence = as_dataset(dataset), settings.pop("presence", {})
+    questions = Questions.from_settings(settings)
+    tables = _site_tables(dataset, questions, seed)
     tables["sorensen"] = similarity_table(dataset)
     # Folders are left out, so that the tables are the same wherever the files lie.
     sources = [(Path(source.path).name, source.sha256) for source in dataset.sources]
     tables["sources"] = pd.DataFrame(sources, columns=["file", "sha256"])
-    return tables | _presence_tables(dataset, settings.get("presence", {}), seed)
+    presence = presence | {"lowest_frequency": questions.lowest_frequency}
+    return tables | _presence_tables(dataset, presence, seed)
 
 
 def _site_tables(dataset: Dataset, questions: Questions, seed: int) -> dict[str, pd.DataFrame]:

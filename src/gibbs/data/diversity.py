@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
+from gibbs.data.dataset import Dataset, as_survey
 from gibbs.data.limits import MAX_COMPARED_SITES
-from gibbs.data.sample import Sample
+from gibbs.data.sample import Sample, as_sample
 from gibbs.data.survey import Survey
 from gibbs.numerics.arrays import Floats
 
@@ -16,28 +18,29 @@ BLOCK_CELLS = 2**24
 
 
 @overload
-def shannon(data: Sample) -> float: ...
+def shannon(data: Sample | ArrayLike) -> float: ...
 @overload
 def shannon(data: Survey) -> Floats: ...
-def shannon(data: Sample | Survey) -> float | Floats:
+def shannon(data: Sample | Survey | ArrayLike) -> float | Floats:
     """Shannon's index, -Σ p log p, in nats, of a sample or of each site; 0 at an empty site."""
     return _shortfall(data, lambda counts: xlogy(counts, counts), 1)
 
 
 @overload
-def simpson(data: Sample) -> float: ...
+def simpson(data: Sample | ArrayLike) -> float: ...
 @overload
 def simpson(data: Survey) -> Floats: ...
-def simpson(data: Sample | Survey) -> float | Floats:
+def simpson(data: Sample | Survey | ArrayLike) -> float | Floats:
     """Simpson's index, 1 - Σ p², of a sample or of each site; 0 at an empty site."""
     return _shortfall(data, np.square, 2)
 
 
 def _shortfall(
-    data: Sample | Survey, term: Callable[[Floats], Floats], power: int
+    data: Sample | Survey | ArrayLike, term: Callable[[Floats], Floats], power: int
 ) -> float | Floats:
     """(term(n) - Σ term(n_i)) / n^power. Terms of whole counts can be looked up, unlike shares'."""
-    if isinstance(data, Sample):
+    if not isinstance(data, Survey):
+        data = as_sample(data)
         total, parts = np.array(float(data.individuals)), term(data.frequencies.astype(float))
         return float((term(total) - data.counts @ parts) / total**power)
     data.require_abundances()
@@ -52,11 +55,12 @@ def _shortfall(
     return index
 
 
-def sorensen(survey: Survey) -> Floats:
+def sorensen(survey: Survey | Dataset) -> Floats:
     """Sørensen's similarity, 2 |A ∩ B| / (|A| + |B|), between the species lists of all sites.
 
     Two empty sites share nothing and score 0; every site scores 1 with itself.
     """
+    survey = as_survey(survey)
     sites = len(survey.sites)
     if sites > MAX_COMPARED_SITES:
         raise ValueError(

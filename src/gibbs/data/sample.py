@@ -42,6 +42,8 @@ class Sample:
         values = as_counts(abundances, "abundances")
         if values.ndim != 1:
             raise ValueError("abundances must be one count a species; use Survey for a table")
+        if np.asarray(abundances).dtype == bool:
+            raise ValueError("true and false are presences, and a sample needs counts")
         return cls(*np.unique(values[values > 0], return_counts=True))
 
     @cached_property
@@ -65,3 +67,10 @@ class Sample:
     def abundances(self) -> Ints:
         """One count a species, in rising order."""
         return np.repeat(self.frequencies, self.counts)
+
+
+def as_sample(sample: Sample | ArrayLike) -> Sample:
+    """A sample, from itself or from one count a species."""
+    if isinstance(sample, Mapping):
+        raise ValueError("give one count a species, or a spectrum through Sample.from_frequencies")
+    return sample if isinstance(sample, Sample) else Sample.from_abundances(sample)

@@ -1,16 +1,18 @@
 """Forecasts of new species at further sites, from a site-by-species presence table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import chdtri, ndtri
 
+from gibbs.data.dataset import Dataset, as_survey
 from gibbs.data.survey import Survey
 from gibbs.features.families import FAMILIES
 from gibbs.features.incidence import Incidence
 from gibbs.features.laws import NegativeBinomials
 from gibbs.features.posterior import draw_coordinates
 from gibbs.features.rates import growth, log_rate, log_shape_likelihood, total_rate
+from gibbs.features.screening import screen
 from gibbs.numerics.arrays import Floats, as_count
 from gibbs.numerics.laws import Estimate, Law
 from gibbs.numerics.seeds import Seed
@@ -45,6 +47,7 @@ class PresenceForecast:
     rate: Floats = field(repr=False)
     evidence: Floats = field(repr=False)
     unevenness: Floats = field(repr=False)
+    table_notes: tuple[str, ...] = ()
 
     def new_species(self, more_sites: int) -> Law:
         """The law of the number of new species at `more_sites` further sites."""
@@ -83,18 +86,27 @@ class PresenceForecast:
             "No species is confined to one site; if rare species were filtered out, the forecast "
             "is too low.": not incidence.count(1),
         }
-        return tuple(note for note, applies in cautions.items() if applies)
+        return self.table_notes + tuple(note for note, applies in cautions.items() if applies)
 
 
-def fit_presence(survey: Survey, model: str = "auto", rng: Seed = None) -> PresenceForecast:
-    """Forecast from which species occur at which sites; counts are reduced to presence."""
-    if not isinstance(survey, Survey):
-        raise ValueError("a forecast from presences takes a Survey; see Survey.from_table")
-    return fit_incidence(Incidence.from_table(survey.counts), model, rng)
+def fit_presence(
+    survey: Survey | Dataset,
+    model: str = "auto",
+    rng: Seed = None,
+    lowest_frequency: int | None = None,
+) -> PresenceForecast:
+    """Forecast from which species occur at which sites; counts are reduced to presence.
+
+    `lowest_frequency` is as in `gibbs.fit`.
+    """
+    survey = as_survey(survey)
+    incidence = Incidence.from_table(survey.counts)
+    notes = screen(survey, incidence, lowest_frequency)
+    return replace(fit_incidence(incidence, model, rng), table_notes=notes)
 
 
 def fit_incidence(incidence: Incidence, model: str = "auto", rng: Seed = None) -> PresenceForecast:
-    """`fit_presence` for a table that is already reduced."""
+    """`fit_presence` for a table that is already reduced, and is taken as it is."""
     if model not in PRESENCE_MODELS:
         raise ValueError(f"unknown presence model {model!r}; choose {', '.join(PRESENCE_MODELS)}")
     incidence.require_information()

@@ -1,6 +1,7 @@
 """The tables that a data set with several sites gets from its presences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from gibbs.data.survey import Survey
 from gibbs.features.backtest import BACKTEST_COLUMNS, held_out_trials, summarise_trials
 from gibbs.features.forecast import PresenceForecast, fit_incidence
 from gibbs.features.incidence import Incidence, chao2_richness, rarefy
+from gibbs.features.screening import screen
 from gibbs.numerics.arrays import as_counts
 from gibbs.numerics.seeds import Seed
 
@@ -32,17 +34,23 @@ _RAREFACTION_POINTS = 100
 
 
 def presence_tables(
-    survey: Survey, model: str = "auto", more_sites: Sequence[int] | None = None, rng: Seed = None
+    survey: Survey,
+    model: str = "auto",
+    more_sites: Sequence[int] | None = None,
+    rng: Seed = None,
+    lowest_frequency: int | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Every presence table, by file stem. Where the data cannot fill one, `note` says why."""
     incidence, generator = Incidence.from_table(survey.counts), np.random.default_rng(rng)
     curve = {"presence_rarefaction": rarefaction_table(incidence)}
     try:
-        incidence.require_information()
+        notes = screen(survey, incidence, lowest_frequency)
     except ValueError as cause:
         stems = _FORECAST_COLUMNS | {"presence_backtest": [*BACKTEST_COLUMNS, "note"]}
-        return curve | {stem: _unanswered(model, cause, stems[stem]) for stem in stems}
-    forecast = fit_incidence(incidence, model, generator)
+        return curve | {
+            stem: _unanswered(model, f"No answer: {cause}.", stems[stem]) for stem in stems
+        }
+    forecast = replace(fit_incidence(incidence, model, generator), table_notes=notes)
     fitted = [(model, *estimate, " ".join(forecast.notes)) for estimate in forecast.parameters()]
     return curve | {
         "presence": forecast_table(forecast, more_sites),
@@ -52,8 +60,8 @@ def presence_tables(
     }
 
 
-def _unanswered(model: str, cause: ValueError, columns: list[str]) -> pd.DataFrame:
-    return pd.DataFrame([{"model": model, "note": f"No answer: {cause}."}], columns=columns)
+def _unanswered(model: str, note: str, columns: list[str]) -> pd.DataFrame:
+    return pd.DataFrame([{"model": model, "note": note}], columns=columns)
 
 
 def forecast_table(
@@ -79,9 +87,10 @@ def richness_table(forecast: PresenceForecast, rng: Seed = None) -> pd.DataFrame
     """
     incidence = forecast.incidence
     others = [] if forecast.model == "gibbs" else [fit_incidence(incidence, "gibbs", rng)]
-    rows = [_richness_row(fit) for fit in [forecast, *others]]
-    bound = chao2_richness(incidence)[1:]
-    rows.append(("chao2", incidence.species, *bound, np.nan, "A lower bound on richness."))
+    cautions = forecast.table_notes
+    rows = [_richness_row(replace(fit, table_notes=cautions)) for fit in [forecast, *others]]
+    note = " ".join(["A lower bound on richness, if sites are alike.", *cautions])
+    rows.append(("chao2", incidence.species, *chao2_richness(incidence)[1:], np.nan, note))
     return pd.DataFrame(rows, columns=_FORECAST_COLUMNS["presence_richness"])
 
 
@@ -108,7 +117,8 @@ def backtest_table(survey: Survey, model: str = "auto", rng: Seed = None) -> pd.
     try:
         table = summarise_trials(held_out_trials(survey.counts, [model], rng=rng))
     except ValueError as cause:
-        return _unanswered(model, cause, [*BACKTEST_COLUMNS, "note"])
+        note = f"The forecast could not be checked: {cause}."
+        return _unanswered(model, note, [*BACKTEST_COLUMNS, "note"])
     missed = {
         "random": "The intervals missed often: read the forecast as a rough guide.",
         "consecutive": "Runs of consecutive sites predicted the rest poorly: the forecast holds "

@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gibbs.data.sample import Sample
+from gibbs.data.sample import Sample, as_sample
 from gibbs.forecast.auto.censoring import lowest_reliable_frequency
 from gibbs.forecast.base import Forecast
 from gibbs.forecast.extrapolation import chao_extrapolation, smoothed_good_toulmin
 from gibbs.forecast.rarefaction import subsample
 from gibbs.numerics.arrays import as_count
 from gibbs.numerics.seeds import Seed
-from gibbs.priors.base import as_sample
 
 BASELINES = {"chao": chao_extrapolation, "smoothed-good-toulmin": smoothed_good_toulmin}
 SMALLEST_PART = 20

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gibbs.data.sample import Sample
+from gibbs.data.sample import Sample, as_sample
 from gibbs.numerics.arrays import Floats, as_count
-from gibbs.priors.base import as_sample
 
 
 def turing(sample: Sample | ArrayLike, frequency: int = 0) -> float:

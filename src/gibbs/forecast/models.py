@@ -5,7 +5,7 @@ from functools import partial
 
 from numpy.typing import ArrayLike
 
-from gibbs.data.sample import Sample
+from gibbs.data.sample import Sample, as_sample
 from gibbs.forecast.auto.censoring import lowest_reliable_frequency
 from gibbs.forecast.auto.model import fit_auto
 from gibbs.forecast.base import Forecast
@@ -14,7 +14,7 @@ from gibbs.forecast.pitman_yor import PitmanYorForecast
 from gibbs.forecast.posterior import PosteriorForecast
 from gibbs.numerics.arrays import as_count
 from gibbs.numerics.seeds import Seed
-from gibbs.priors.base import GibbsPrior, as_sample, require_informative
+from gibbs.priors.base import GibbsPrior, require_informative
 from gibbs.priors.finite import GeometricMixture, Gnedin, NegativeBinomialMixture, PoissonMixture
 from gibbs.priors.generalized_gamma import NormalizedGeneralizedGamma
 from gibbs.priors.pitman_yor import Dirichlet, PitmanYor

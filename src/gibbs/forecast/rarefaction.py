@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
-from gibbs.data.sample import Sample
+from gibbs.data.sample import Sample, as_sample
 from gibbs.numerics.arrays import Floats, Ints, as_count, as_counts
 from gibbs.numerics.seeds import Seed
 from gibbs.numerics.special import log_rising_ratio
-from gibbs.priors.base import as_sample
 
 # numpy draws from the hypergeometric law only below this many individuals.
 _HYPERGEOMETRIC_LIMIT = 10**9

@@ -2,14 +2,14 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gibbs.data.sample import Sample
+from gibbs.data.sample import Sample, as_sample
 from gibbs.numerics.arrays import Floats, Ints, as_count, as_counts
 from gibbs.numerics.laws import Law, TabulatedLaw
 from gibbs.numerics.seeds import Seed
@@ -169,13 +169,6 @@ class GibbsPrior(ABC):
         stay, move = self._log_weight(n + 1, k), self._log_weight(n + 1, k + 1)
         total = np.maximum(np.logaddexp(stay + np.log(n - self.alpha * k), move), -1e300)
         return np.exp(np.where(next_k > k, move, stay) - total)
-
-
-def as_sample(sample: Sample | ArrayLike) -> Sample:
-    """A sample, from itself or from one count a species."""
-    if isinstance(sample, Mapping):
-        raise ValueError("give one count a species, or a spectrum through Sample.from_frequencies")
-    return sample if isinstance(sample, Sample) else Sample.from_abundances(sample)
 
 
 def log_block_factor(alpha: ArrayLike, sample: Sample) -> Floats:

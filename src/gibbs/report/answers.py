@@ -14,6 +14,10 @@ Tables = Mapping[str, pd.DataFrame]
 
 # Below this share, 95% intervals have plainly failed the back-test.
 _POOR_COVERAGE = 0.7
+# No back-test looks further ahead than this many times the sample.
+_CHECKED_REACH = 10
+# Below this mean, a chance says more than a count.
+_RARE_FIND = 0.1
 
 
 class Answer(NamedTuple):
@@ -117,11 +121,19 @@ def _stopping(tables: Tables, outlook: Any) -> Iterator[str]:
         yield "Stop now: the next individual is expected to cost more than it finds."
     else:
         reason = "the budget ends" if stop.limited_by_budget else "finds no longer cover the cost"
+        loss = stop.probability_of_loss
         yield (
             f"Stop after {_many(stop.more_samples, 'more individual')}, when {reason}. They cost "
             f"{number(stop.cost)} and should find {_finds(stop)}. The expected net gain is "
             f"{number(stop.expected_gain, digits=3)}, and the probability of a loss is "
-            f"{percent(stop.probability_of_loss)}."
+            f"{percent(loss) if loss >= 0.01 else 'under 1%'}."
+        )
+    size = lead_site(tables, "summary").individuals.iloc[0]
+    reach = max((row.more_samples / size for row in decisions.values()), default=0)
+    if reach > _CHECKED_REACH:
+        yield (
+            f"This looks {_roughly(reach)} times as far ahead as the sample is long, where the "
+            "forecast rests on its prior. Sample in stages, and run this again after each."
         )
 
 
@@ -130,9 +142,10 @@ def _trust(tables: Tables, outlook: Any) -> Iterator[str]:
     checks = lead_site(tables, "backtest", "interval_coverage")
     if len(checks):
         far = next(checks.nlargest(1, "reach").itertuples())
+        times = f"{round(far.reach, 1):g} times ".removeprefix("1 times ")
         held, trials = round(checks.interval_coverage @ checks.repeats), checks.repeats.sum()
         yield (
-            f"The forecast was checked on your own data up to {round(far.reach, 1):g} times the "
+            f"The forecast was checked on your own data up to {times}the "
             f"size of the part that it was fitted to. That far ahead it missed by "
             f"{number(100 * far.error, digits=2)}% on average, and its 95% interval held in "
             f"{held} of {number(trials)} trials overall. Forecasts beyond about "
@@ -144,7 +157,8 @@ def _trust(tables: Tables, outlook: Any) -> Iterator[str]:
     else:
         cause = " ".join(lead_site(tables, "backtest").note.unique())
         yield f"The forecast could not be checked on your own data. {cause}"
-    for row in lead_site(tables, "sensitivity", "change").nsmallest(1, "error_share").itertuples():
+    doubts = lead_site(tables, "sensitivity", "change").nsmallest(1, "error_share")
+    for row in doubts.itertuples() if lead_site(tables, "summary").singletons.iloc[0] else ():
         yield (
             f"If {row.error_share:.0%} of the species seen once are errors, doubling finds "
             f"{number(row.new_species)} real ones ({row.change:+.0%})."
@@ -160,6 +174,8 @@ def _more_sites(tables: Tables) -> Iterator[str]:
         more = _many(row.more_sites, "more site")
         yield f"Expect {_finds(row)} from {more} like the {number(sites)} surveyed."
         yield from dict.fromkeys(filter(None, [row.note, *tables["presence_backtest"].note]))
+    elif len(tables["presence_rarefaction"]) > 1:
+        yield from tables["presence"].note
 
 
 def _next_site(tables: Tables) -> Iterator[str]:
@@ -176,16 +192,17 @@ def _next_site(tables: Tables) -> Iterator[str]:
         novelty = "new to that site" if best.aim == "new-to-site" else "that no site has shown"
         expected = f"{number(best.expected_new, digits=2)} species {novelty}"
         finds = f"should hold {expected} {_range(best.lower_95, best.upper_95)}"
-        if best.upper_95 < 1:
+        if best.expected_new < _RARE_FIND:
             finds = f"has a chance of {percent(best.probability_any)} of a species {novelty}"
     yield (
         f"Go to “{best.site}”: {batch} {finds}. The probability that it is the best site is "
         f"{percent(best.probability_best)}. {best.note}"
     ).strip()
     plan = answered(tables["next_site_plan"], "expected_new")
+    unit = "individuals of it" if best.aim == "named-species" else "species"
     for total in plan[plan.site == POOLED].itertuples():
         yield (
             f"The plan below spends {number(total.cost)} at {_many(len(plan) - 1, 'site')}, and "
-            f"should find {number(total.expected_new, digits=2)} "
+            f"should find {number(total.expected_new, digits=2)} {unit} "
             f"{_range(total.lower_95, total.upper_95)}."
         )

@@ -42,7 +42,7 @@ _TABLES = {
     "outlook": "Each site's coverage, its new species on doubling, and its wait for the next one.",
     "presence": "New species at more sites like those surveyed.",
     "presence_richness": "Total richness. A model's estimate supposes that it is finite, but its "
-    "interval does not. Chao2 is a lower bound.",
+    "interval does not. Chao2 is the classical lower bound.",
     "presence_backtest": "Sites held out, as means over repeats; chao2 is iNEXT's extrapolation.",
     "next_site": "The sites, best first. The rank also values what a visit would teach, and cost.",
     "next_site_plan": "The budget, split to allow for diminishing returns and shared species.",
@@ -80,6 +80,9 @@ def dataset_section(
     def whole(stem: str, column: str) -> list[Block]:
         return table(stem, answered(tables[stem], column)) if stem in tables else []
 
+    fitted = lead_site(tables, "fit", "estimate")
+    if fitted.lower_95.equals(fitted.upper_95):
+        fitted = fitted.drop(columns=["lower_95", "upper_95"])
     each_site = [] if dataset.presence else table("outlook", separate_sites(tables["outlook"]))
     parts: dict[str, list[Block]] = {
         "What was read": [Paragraph(note) for note in dataset.notes],
@@ -91,7 +94,7 @@ def dataset_section(
         + lead("backtest", "error")
         + figure("spectrum")
         + lead("sensitivity", "change"),
-        "Models compared": lead("fit", "estimate")
+        "Models compared": table("fit", fitted)
         + ([] if dataset.presence else lead("models", "more_samples")),
         "Diversity and similarity": table("summary", tables["summary"])
         + figure("sites")

@@ -7,6 +7,7 @@ import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import NullFormatter
 
 from gibbs.pipeline.outputs import whole_file
@@ -15,6 +16,8 @@ from gibbs.pipeline.outputs import whole_file
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#7F7F7F")
 LINE_STYLES = ("-", "--", "-.", ":") * 2
 BAND_OPACITY = 0.18
+# matplotlib's own font has no Chinese, Japanese or Korean, so names fall back on one of these.
+_CJK_FONTS = {"Noto Sans CJK JP", "Droid Sans Fallback", "Hiragino Sans", "Arial Unicode MS"}
 
 matplotlib.rcParams.update(
     {
@@ -22,6 +25,7 @@ matplotlib.rcParams.update(
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlesize": 10,
+        "font.family": ["DejaVu Sans", *sorted(_CJK_FONTS.intersection(get_font_names()))],
         "font.size": 9,
         "legend.frameon": False,
         "legend.fontsize": 8,

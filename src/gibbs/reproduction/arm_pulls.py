@@ -84,7 +84,7 @@ def _claim_checks(chunk: Chunk) -> list[Check]:
             lead = found[winner] - found[loser]
             mean, error = lead.mean(), standard_error(lead)
             item = f"Figure {_FIGURES[chunk.scenario]}, {chunk.data}: {winner} beats {loser}"
-            note = f"1 is yes and 0 no. The mean lead is {mean:.1f} ± {error:.1f} species"
-            note += ", which is within noise." if abs(mean) < 2 * error else "."
-            checks.append(Check(item, 1, float(mean > 0), 0, note=note))
+            note = "1 is a lead of over two standard errors, and 0 is not. "
+            note += f"The mean lead is {mean:.1f} ± {error:.1f} species."
+            checks.append(Check(item, 1, float(mean > 2 * error), 0, note=note))
     return checks

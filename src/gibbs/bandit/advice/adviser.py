@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from gibbs.bandit.advice.tables import advice_tables
-from gibbs.data.dataset import POOLED
+from gibbs.data.dataset import POOLED, Dataset, as_survey
 from gibbs.data.survey import Survey
 from gibbs.numerics.arrays import as_counts
 from gibbs.numerics.seeds import Seed
@@ -32,8 +32,11 @@ class Advice(NamedTuple):
 class Adviser:
     """Holds a growing survey. `settings` are those of `advice_tables`."""
 
-    def __init__(self, survey: Survey | None = None, rng: Seed = None, **settings: Any) -> None:
-        self.survey = survey or Survey(csr_array((0, 0), dtype=np.int64), (), ())
+    def __init__(
+        self, survey: Survey | Dataset | None = None, rng: Seed = None, **settings: Any
+    ) -> None:
+        blank = Survey(csr_array((0, 0), dtype=np.int64), (), ())
+        self.survey = blank if survey is None else as_survey(survey)
         self._rng, self._settings = np.random.default_rng(rng), settings
         self._batch_sizes: dict[str, list[int]] = {}
 

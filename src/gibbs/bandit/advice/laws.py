@@ -38,7 +38,8 @@ def summarise_finds(finds: Floats, sizes: Floats, rng: np.random.Generator) -> d
     """The mean, the 95% interval and P(at least one) of the finds among `sizes` individuals.
 
     Given the parameters, new species arrive as a Poisson process with mean `finds`; fixing the
-    number of individuals makes that a binomial. The interval is stretched to hold the mean.
+    number of individuals makes that a binomial. The interval is stretched by whole species to
+    hold the mean.
     """
     trials = np.ceil(sizes - 1e-9).astype(np.int64)
     chance = np.clip(finds / np.maximum(trials, 1), 0, 1)
@@ -47,8 +48,8 @@ def summarise_finds(finds: Floats, sizes: Floats, rng: np.random.Generator) -> d
     mean = finds.mean(axis=0)
     return {
         "expected_new": mean,
-        "lower_95": np.minimum(lower, mean),
-        "upper_95": np.maximum(upper, mean),
+        "lower_95": np.minimum(lower, np.floor(mean)),
+        "upper_95": np.maximum(upper, np.ceil(mean)),
         "probability_any": -np.expm1(xlog1py(trials, -chance)).mean(axis=0),
     }
 

@@ -15,7 +15,7 @@ from gibbs.numerics.arrays import as_count
 # The highest cliff that is looked for, and that leaves enough of the spectrum to fit.
 HIGHEST_CUT = 25
 # Merging or rarefying a filtered table brings back a few species below the cliff.
-_STRAYS = 0.1
+STRAYS = 0.1
 _TALL = 12
 # The three counts after a cliff's first two are at most this many times those two.
 _GENTLE_FROM, _CLIMB = 5, 4
@@ -38,7 +38,7 @@ def lowest_reliable_frequency(sample: Sample, stated: int | None = None) -> int:
     level = (counts > 0) & (following <= (1 + frequencies / 4) * counts + 1)
     # There the climb shows over several frequencies instead.
     level &= (frequencies < _GENTLE_FROM) | (sum(later) <= _CLIMB * (counts + following))
-    cliffs = np.flatnonzero((frequencies > 1) & tall & level & (below <= _STRAYS * counts))
+    cliffs = np.flatnonzero((frequencies > 1) & tall & level & (below <= STRAYS * counts))
     if not len(cliffs):
         return 1
     cut, strays = int(cliffs[-1]), below[cliffs[-1]]

@@ -109,7 +109,7 @@ def sites_figure(outlook: pd.DataFrame) -> Figure:
     coverage.set_ylim(len(sites) + 0.5, 0.5)
     coverage.xaxis.set_major_locator(MaxNLocator(5))
     coverage.xaxis.set_major_formatter(_percent)
-    finds.set(xlabel="New to the site in as many individuals again", xlim=(0, None))
+    finds.set(xlabel="Species new to the site\nin as many individuals again", xlim=(0, None))
     _count_ticks(finds)
     return figure
 
