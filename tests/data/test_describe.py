@@ -69,3 +69,22 @@ def test_every_example_reads_and_every_example_file_is_used(resources, monkeypat
         dataset = read_dataset(**{key: settings[key] for key in settings.keys() & READING_KEYS})
         used |= {resources.parent / source.path for source in dataset.sources}
     assert used == set((folder / "data").rglob("*.*")) - {folder / "data" / "README.md"}
+
+
+@pytest.mark.parametrize(
+    ("table", "reason"),
+    [
+        ("Art,x,y\noak,4,3\nelm,2,-\n", "As a matrix it is refused: row 3, column 'y': '-'"),
+        ("clade,x,y\nk,2,3\nk|a,2,3\n", "As species-by-site it is refused: 'k' is listed"),
+    ],
+)
+def test_a_matrix_that_is_not_offered_says_why(tmp_path, table, reason):
+    (path := tmp_path / "table.csv").write_text(table)
+    assert reason in suggest_settings(path).questions[0].sentence
+
+
+def test_named_rows_are_not_offered_as_frequencies_and_accents_keep_their_letter(tmp_path):
+    (path := tmp_path / "bäume.csv").write_text("site,a,b\nx,1,2\ny,3,5\n")
+    suggestion = suggest_settings(path)
+    assert suggestion.name == "baume"
+    assert suggestion.questions[0].candidates == ("site-by-species", "species-by-site")

@@ -110,6 +110,7 @@ def test_a_bad_count_names_the_file_row_column_and_fix(read, cell, problem):
     [
         ("", "no table"),
         ("site,a,b\n", "no rows"),
+        ("site,a,b\n" * 2, "no rows"),
         (CLEAN.replace("south", "south,1"), "row 3: has 5 cells"),
         (CLEAN.replace("7,1", "7"), "row 3.*ends early"),
         (CLEAN.replace("south", '"south'), "quote"),
@@ -179,6 +180,7 @@ def test_content_decides_the_compression(read):
         ("species\nAus bus L., 1758\nAus cus L., 1758\nAus bus L., 1758\n", [1, 2]),
         ("species\nk;p;a\nk;p;b\nk;p;a\n", [1, 2]),
         ("site,species\nx,k;p;c;a\nx,k;p;c;b\nx,k;p;c;a\n", [1, 2]),
+        ("species,count\na\\\\z,1\nb\\'z,2\n", [1, 2]),
         ("species;count\ngi|10|ref|1|;1\ngi|11|ref|2|;2\n", [1, 2]),
         ('species,count\n"a"" ,b" ,1\n"a"",b",2\n', [1, 2]),
     ],

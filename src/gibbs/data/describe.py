@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import yaml
 
 from gibbs.data import workbook
 from gibbs.data.files import PathName, input_files
-from gibbs.data.options import UndecidedError
+from gibbs.data.options import MATRICES, UndecidedError
 from gibbs.data.read import file_stem, read_dataset
 
 FURTHER_KEYS = """\
@@ -41,7 +42,8 @@ class Suggestion:
 def suggest_settings(path: PathName) -> Suggestion:
     """Try to read the file. Raises ValueError if no setting could make it readable."""
     file = input_files(path)[0]
-    name = re.sub(r"[^A-Za-z0-9]+", "-", file_stem(file)).strip("-")[:60] or "survey"
+    stem = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", file_stem(file)))
+    name = re.sub(r"[^A-Za-z0-9]+", "-", stem).strip("-")[:60] or "survey"
     suggestion = Suggestion(name, {"path": str(path)})
     sheets = []
     if workbook.is_workbook(file):
@@ -64,24 +66,29 @@ def _questions(settings: dict[str, Any]) -> list[Question]:
     try:
         read_dataset(**settings)
     except UndecidedError as error:
-        sentence = str(error).removeprefix(settings["path"]).lstrip(":, ")
+        sentence = _without_path(error, settings)
         sentence = f"{sentence[0].upper()}{sentence[1:]}."
         key, candidates = error.key, error.candidates
     else:
         return []
     later: dict[int, list[Question]] = {}
-    failures = []
+    failures: dict[str, ValueError] = {}
     # Layouts differ in whether they can read the file; other answers are alike in that.
     for place, value in enumerate(candidates if key == "layout" else candidates[:1]):
         answered = _with_answer(settings, key, value)
         try:
             later[place] = [] if answered == settings else _questions(answered)
         except ValueError as error:
-            failures.append(error)
+            failures[str(value)] = error
     if key == "layout":
         if not later:
-            raise failures[0]
+            raise next(iter(failures.values()))
         candidates = tuple(candidates[place] for place in later)
+        # A matrix with one bad cell must not seem to be of another layout.
+        reasons = [_without_path(failures[one], settings) for one in MATRICES if one in failures]
+        if reasons:
+            kind = "a matrix" if reasons[1:] else next(one for one in MATRICES if one in failures)
+            sentence += f" As {kind} it is refused: {reasons[0]}."
     following = next(iter(later.values()), [])
     if following and following[0].key == key != "layout":
         # Two lines with one key would hide each other, so one line answers both.
@@ -100,6 +107,10 @@ def _questions(settings: dict[str, Any]) -> list[Question]:
             if question not in following
         ]
     return [Question(sentence, key, candidates), *following]
+
+
+def _without_path(error: ValueError, settings: dict[str, Any]) -> str:
+    return str(error).removeprefix(settings["path"]).lstrip(":, ")
 
 
 def _with_answer(settings: dict[str, Any], key: str, value: Any) -> dict[str, Any]:

@@ -119,8 +119,7 @@ class Table:
             rows.append(numbers[keep])
             self._check_quotes(pieces[-1], rows[-1])
             short.append(lengths[:, 0] < self.top.width)
-        if not sum(map(len, rows)):
-            raise ValueError(f"{self.source}: has a header but no rows of data")
+        self._check_rows(sum(map(len, rows)))
         if skipped := self.top.skipped + comments:
             self.notes.append(f"Skipped {counted(skipped, 'line')} of titles or comments.")
         codes, values = encode(pieces, len(chosen))
@@ -129,6 +128,10 @@ class Table:
             self.source, names, np.concatenate(rows), np.concatenate(short), codes, values
         )
         return self._without_headers(cells) if self.top.names else cells
+
+    def _check_rows(self, number: int) -> None:
+        if not number:
+            raise ValueError(f"{self.source}: has a header but no rows of data")
 
     def _comments(self, first: pa.Array, filled: np.ndarray) -> np.ndarray:
         marked = np.array(pc.starts_with(first, "#")) & (filled > 0)
@@ -157,6 +160,7 @@ class Table:
         header = [codes.get(name, -1) for name in cells.names]
         if -1 in header or not (repeats := (cells.codes == header).all(axis=1)).any():
             return cells
+        self._check_rows((~repeats).sum())
         self.notes.append(f"Skipped {counted(repeats.sum(), 'row')} repeating the header.")
         return cells.take(rows=~repeats)
 

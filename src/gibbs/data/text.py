@@ -139,13 +139,18 @@ def _rest_of_quote(text: IO[str]) -> str:
 
 def _separator(lines: list[str]) -> str:
     """The separator of the rows; a table of one column gets a tab."""
+    rows = [line for line in lines if line.strip() and line[0] != "#"][:30]
+    # Hide what misleads the detector: quoted names, long sequences, other quote marks and padding.
+    rows = [
+        re.sub(r""""[^"]*"|[A-Za-z]{30,}|[\x00'~\\/@]""", _masked, row[:20_000]) for row in rows
+    ]
+    rows = [re.sub(" +", " ", row).strip(" ")[:300] for row in rows]
+    if not (marks := _possible_separators(rows)):
+        return "\t"
+
     from clevercsv import Detector
 
-    rows = [line for line in lines if line.strip() and line[0] != "#"][:30]
-    # The detector need not see into quotes, long sequences or padding, and fails on NUL.
-    rows = [re.sub(r'"[^"]*"|[A-Za-z]{30,}|\x00', _masked, row[:20_000]) for row in rows]
-    rows = [re.sub(" +", " ", row).strip(" ")[:300] for row in rows]
-    dialect = Detector().detect("\n".join(rows), delimiters={"\t", *_possible_separators(rows)})
+    dialect = Detector().detect("\n".join(rows), delimiters={"\t", *marks})
     return (dialect and dialect.delimiter) or "\t"
 
 

@@ -106,7 +106,13 @@ def _possible_layouts(table: Table) -> list[str]:
     firsts = table.preview(0)
     numbers = all(map(table.looks_numeric, range(1, min(len(table.names), GLANCE))))
     matrix_like = numbers and len(set(firsts)) == len(firsts)
-    return [*MATRICES, *(() if matrix_like else ("long",)), "frequencies", "abundances"]
+    named_rows = bool(firsts) and not table.looks_numeric(0)
+    return [
+        *MATRICES,
+        *["long"] * (not matrix_like),
+        *["frequencies"] * (not named_rows),
+        "abundances",
+    ]
 
 
 def _check_layout(source: str, options: Options, *fitting: str) -> None:
