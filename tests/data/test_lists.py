@@ -65,3 +65,11 @@ def test_refusals(read, content, layout, problem):
 def test_ignoring_every_column_is_refused(read):
     with pytest.raises(ValueError, match="no column of counts"):
         read("count\n5\n", layout="abundances", ignore=["count"])
+
+
+def test_mean_is_a_word_unless_its_number_agrees(read):
+    words = "word\tcount\nthe\t9\nof\t5\ncat\t1\nmean\t{}\n"
+    assert read(words.format(2), layout="abundances").pooled().species == 4
+    with pytest.raises(ValueError, match="'mean' may be metadata"):
+        read(words.format(5), layout="abundances")
+    assert read(words.format(5), layout="abundances", ignore=["mean"]).pooled().species == 3

@@ -232,5 +232,6 @@ def test_qiime_column_types_are_a_comment(read):
 
 def test_an_epithet_keeps_its_genus_so_that_files_match(read):
     table = "Family,Genus,Species,x\nF,Acer,alba,2\nG,Salix,nigra,3\n"
-    for names in (table, table.replace("alba", "Acer alba").replace("nigra", "Salix nigra")):
+    some = table.replace("alba", "Acer alba")
+    for names in (table, some, some.replace("nigra", "Salix nigra")):
         assert read(names, **TALL).survey.species == ("Acer alba", "Salix nigra")

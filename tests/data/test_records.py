@@ -125,5 +125,28 @@ def test_a_record_of_absence_is_no_presence(read, entries, column, yes, no):
     assert entries(dataset) == {("x", "oak"): 1}
 
 
+def test_a_status_column_matters_only_if_it_holds_an_absence(read, entries):
+    table = "site,species,occurrenceStatus\n" + "x,oak,PRESENT\n" * 300
+    assert entries(read(table)) == {("x", "oak"): 300}
+    with pytest.raises(ValueError, match="marks some records as absences"):
+        read(table + "x,elm,ABSENT\n")
+
+
+@pytest.mark.parametrize(
+    ("title", "mark", "name"),
+    [("", ";", "Simarouba amara Linnaeus, 1758"), ("Beetle survey 2019\n", ",", "oak")],
+)
+def test_stated_columns_are_found_in_any_language(read, entries, title, mark, name):
+    table = f"{title}Parcela{mark}Especie\n" + f"P1{mark}{name}\n" * 4
+    dataset = read(table, columns={"site": "Parcela", "species": "Especie"})
+    assert entries(dataset) == {("P1", name): 4}
+
+
+def test_one_numbered_name_does_not_split_a_list_of_names(read):
+    names = ("Quercus robur", "Fagus sylvatica", "Acer campestre", "Tilia cordata", "Morpho 1")
+    dataset = read("\n".join(names * 2), layout="long", header=False, columns={"species": 1})
+    assert dataset.survey.species == names
+
+
 def test_na_is_a_species_and_is_reported(read):
     assert any(note.startswith("'NA' was read as a species") for note in read(LONG).notes)

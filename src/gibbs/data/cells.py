@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gibbs.data.vocabulary import key
 from gibbs.data.wording import quoted, tidy
 from gibbs.numerics.arrays import MAX_COUNT, Floats, Ints
 
@@ -111,13 +112,18 @@ class Cells:
     def texts(self, column: int) -> list[str]:
         return self.joined([column]).to_pylist()
 
-    def joined(self, columns: Iterable[int]) -> pa.Array:
+    def joined(self, columns: Sequence[int]) -> pa.Array:
         """Each row's cells in those columns, as one name."""
-        first, *others = (self.values.take(self.codes[:, column]) for column in columns)
-        if not others:
-            return first
-        names = pc.binary_join_element_wise(first, *others, pa.scalar(" ", self.values.type))
-        return pc.utf8_trim_whitespace(names)
+        parts = [self.values.take(self.codes[:, column]) for column in columns]
+        if len(parts) == 1:
+            return parts[0]
+        for place, column in enumerate(columns[:-1]):
+            # Some rows may repeat their genus in the species' name, and others not.
+            if key(self.names[column]) == "genus":
+                first_word = pc.replace_substring_regex(parts[place + 1], "[ _].*", "")
+                parts[place] = pc.if_else(pc.equal(parts[place], first_word), "", parts[place])
+        names = pc.binary_join_element_wise(*parts, pa.scalar(" ", self.values.type))
+        return pc.utf8_trim_whitespace(pc.replace_substring(names, "  ", " "))
 
     def among(self, texts: Sequence[str]) -> NDArray[np.bool_]:
         """For each distinct text, whether it is one of those."""

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gibbs.data import vocabulary
@@ -9,6 +10,7 @@ from gibbs.data import vocabulary
 NUMBER = re.compile(r"[+-]?(\d[\d.,' ]*|[.,]\d+)([eE][+-]?\d+)?")
 # A row's first cells are enough to tell numbers from names.
 GLANCE = 50
+_TITLE_ROWS = 5
 
 
 class Top(NamedTuple):
@@ -24,8 +26,11 @@ def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell))
 
 
-def find_top(rows: list[list[str]], header: bool) -> Top:
-    """Locate the header and the data among a file's first rows, whose cells are stripped."""
+def find_top(rows: list[list[str]], header: bool, stated: Sequence[str] = ()) -> Top:
+    """Locate the header and the data among a file's first rows, whose cells are stripped.
+
+    `stated` are names that the user says the header holds.
+    """
     used = [index for index, row in enumerate(rows) if any(row)]
     body = [rows[index] for index in used if not _is_comment(rows[index])]
     if not body:
@@ -35,8 +40,15 @@ def find_top(rows: list[list[str]], header: bool) -> Top:
     reach = min(width, max(map(_reach, later)))
     indent = min(next(place for place, cell in enumerate(row) if cell) for row in body)
     has_numbers = sum(map(_has_number, later)) * 2 >= len(later)
+    wanted = set(map(vocabulary.key, stated if header else ()))
+    holding = (
+        i for i in used[:_TITLE_ROWS] if wanted <= set(map(vocabulary.key, rows[i][:GLANCE]))
+    )
+    earliest = next(holding, 0)
 
     for place, index in enumerate(used):
+        if index < earliest:
+            continue
         row = rows[index]
         below = rows[used[place + 1]] if place + 1 < len(used) else []
         filled = sum(map(bool, row))

@@ -31,12 +31,13 @@ class Table:
     header: bool = True
     separator: str = ""
     notes: list[str] = field(default_factory=list)
+    stated_names: Sequence[str] = ()
     # A DataFrame has its header and its row names for certain.
     is_frame: ClassVar[bool] = False
 
     @cached_property
     def top(self) -> Top:
-        top = find_top(self.head, self.header)
+        top = find_top(self.head, self.header, self.stated_names)
         if not top.width:
             raise ValueError(f"{self.source}: holds no table; check the path and the sheet")
         return top

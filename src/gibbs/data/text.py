@@ -76,7 +76,7 @@ class TextFile:
                 block += rest
                 if block.count('"') % 2:
                     block += _rest_of_quote(text)
-                yield block.replace("\ufeff", "").removesuffix("\n")
+                yield block.replace("\ufeff", "").removesuffix("\x1a").removesuffix("\n")
 
     def head_lines(self) -> list[str]:
         """Enough of the first lines to find the header and see some rows."""
@@ -124,7 +124,7 @@ def _telling_bytes(path: Path) -> bytes:
         while piece and piece.isascii():
             check_limit(path, file.tell(), MAX_TEXT_BYTES, "bytes", TOO_LARGE)
             piece = file.read(2**16)
-        return piece + file.read(2**16) if piece else start
+        return piece + file.read(2**16) if piece else start.removesuffix(b"\x1a")
 
 
 def _rest_of_quote(text: IO[str]) -> str:
@@ -145,8 +145,11 @@ def _separator(lines: list[str]) -> str:
         re.sub(r""""[^"]*"|[A-Za-z]{30,}|[\x00'~\\/@]""", _masked, row[:20_000]) for row in rows
     ]
     rows = [re.sub(" +", " ", row).strip(" ")[:300] for row in rows]
-    if not (marks := _possible_separators(rows)):
+    marks = set(_possible_separators(rows))
+    if not marks:
         return "\t"
+    if len(marks) == 1 and _in_most(re.escape(min(marks)), rows):
+        return min(marks)
 
     from clevercsv import Detector
 
@@ -166,8 +169,17 @@ def _possible_separators(rows: list[str]) -> list[str]:
     lone_counts = all(map(is_number, body)) and any(map(str.isalnum, body + headers))
     if lone_counts or all(re.search(r"[^,;]\t.", row) for row in body):
         return []
-    if headers:
-        # One word is the header of one column, or a title such as "Counts".
-        return re.findall(MARK, "".join(headers)) or re.findall(r"(?m)[;,](?=\d+$)", text)
+    # One word is the header of one column, or else a title such as "Counts".
+    if marks := re.findall(MARK, "".join(headers)):
+        return marks
+    if headers and key(headers[0]) not in COUNT:
+        return re.findall(r"(?m)[;,](?=\d+$)", text)
     marks = re.findall(r"(?m)([\t;,|])(?= ?\d[\d.,]*(?:\1|$))", text) or re.findall(MARK, text)
-    return marks + [" "] * bool(re.search(r"(?m)^\d+ | \d[\d.]*( |$)", text))
+    marks += [" "] * _in_most(r"^\d+ | \d[\d.]*(,\d{3})*( |$)", body)
+    # A mark that every row holds equally often outranks those that the header lacks.
+    even = [x for x in re.findall(MARK, rows[0]) if len({row.count(x) for row in rows}) == 1]
+    return even if even and not set(marks) & set(rows[0]) else marks
+
+
+def _in_most(pattern: str, rows: list[str]) -> bool:
+    return 2 * sum(bool(re.search(pattern, row)) for row in rows) > len(rows)

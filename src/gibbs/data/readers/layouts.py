@@ -31,7 +31,8 @@ def read_file(path: Path, sheet: str | None, header: bool, options: Options) -> 
         _check_layout(str(path), options, "biom")
         _refuse_unused(str(path), "biom", options, sheet=sheet)
         return read_biom(path)
-    return read_table(open_table(path, sheet, header), options)
+    stated = [name for role in ("site", "species") for name in options.columns.get(role, ())]
+    return read_table(replace(open_table(path, sheet, header), stated_names=stated), options)
 
 
 def read_table(table: Table, options: Options) -> Part:

@@ -17,7 +17,7 @@ from gibbs.data.wording import listed
 
 
 def filled_columns(table: Table, options: Options) -> list[int]:
-    ignored = table.find(options.ignore, "ignore")
+    ignored = {column for name in options.ignore for column in table.matching(name)}
     columns = [
         column
         for column, name in enumerate(table.names)
@@ -31,6 +31,7 @@ def filled_columns(table: Table, options: Options) -> list[int]:
 def read_frequencies(table: Table, options: Options) -> Part:
     if any(map(_is_value, table.names)):
         table = table.headless()
+    table.find(options.ignore, "ignore")
     columns = filled_columns(table, options)
     if len(columns) > 2:
         columns = list(filter(table.looks_numeric, columns)) or columns
@@ -85,6 +86,7 @@ def read_abundances(table: Table, options: Options) -> Part:
     columns = filled_columns(table, options)
     one_row = sum(map(any, table.head[table.top.start :])) == 1
     if len(columns) == 1 or (one_row and all(map(table.looks_numeric, columns))):
+        table.find(options.ignore, "ignore")
         return _unnamed(table, table.cells(columns))
     if len(columns) > 2 and (options.columns or called(table, vocabulary.COUNT, options)):
         return replace(read_records(table, options), kind=kind)

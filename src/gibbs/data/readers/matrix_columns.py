@@ -122,9 +122,7 @@ def _naming(table: Table, cells: Cells, columns: list[int], wordy: Floats, role:
     naming = [main]
     # An epithet needs its genus even where it is unique, as other files are matched by name.
     if main - 1 in columns and table.keys[main - 1 : main + 1] == ["genus", "species"]:
-        pairs = zip(cells.texts(main - 1), cells.texts(main), strict=True)
-        if not all(name.startswith(genus) for genus, name in pairs):
-            naming.append(main - 1)
+        naming.append(main - 1)
     codes = cells.codes[~cells.among(vocabulary.NO_NAME)[cells.codes[:, main]]]
     for column in (column for column in columns if column not in naming):
         if wordy[column] < 1 and table.keys[column] not in words:

@@ -38,7 +38,14 @@ def suspects(matrix: csr_array, names: pa.Array) -> list[str]:
     sites = matrix.shape[1]
     summaries = matches(names, vocabulary.SUMMARY)
     if sites == 1:
-        return names.filter(summaries).to_pylist()
+        counts = matrix.toarray().ravel()
+        if summaries.all() or not summaries.any():
+            return []
+        # In a list of words, "mean" is one of them unless its number agrees.
+        rest = counts[~summaries]
+        values = [rest.mean(), np.median(rest), rest.sum(), len(rest), np.count_nonzero(rest)]
+        agree = (np.abs(counts[summaries, None] - values) < 1).any(axis=1)
+        return names.filter(summaries).filter(agree).to_pylist()
     full = np.diff(matrix.indptr) == sites
     coded = matches(names, f"(?i)^({'|'.join(vocabulary.MAYBE_METADATA)})$")
     years = np.zeros(len(names), bool)

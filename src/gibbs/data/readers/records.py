@@ -127,9 +127,20 @@ def _refuse_chains(table: Table, options: Options) -> None:
 def _check_no_absences(table: Table, options: Options) -> None:
     """A row may say that its species was not found."""
     for column in called(table, (*vocabulary.PRESENCE, *vocabulary.COUNT), options):
-        marks = (MARKS.get(cell.casefold(), cell) for cell in table.preview(column))
-        if table.keys[column] in vocabulary.PRESENCE or {0, "0", "0.0"} & set(marks):
+        cells = table.cells([column])
+        marks = {
+            MARKS.get(text.casefold(), text) for text in cells.values.take(cells.used).to_pylist()
+        }
+        if table.keys[column] in vocabulary.PRESENCE:
+            marks = {int(mark in (1, "1")) for mark in marks}
+        if not marks & {0, "0", "0.0"}:
+            continue
+        if options.presence or table.looks_numeric(column):
             raise _unclear_count(table, column)
+        raise ValueError(
+            f"{table.source}: column {quoted(table.names[column])} marks some records as absences; "
+            "remove those rows, or set `counts: presence` and name it as `count` in `columns`"
+        )
 
 
 def _check_no_counts(table: Table, roles: Roles, options: Options) -> None:
