@@ -38,13 +38,19 @@ def test_well_sampled_communities_are_seldom_taken_for_filtered():
 
 
 def test_a_lack_of_singletons_that_shows_no_cliff_is_read_both_ways():
-    sample = Sample.from_abundances([2, 3, 4, 5, 5, 6, 7, 9, 12, 20, 35, 80, 200])
+    sample = Sample.from_abundances([2, 3, 4, 5, 5, 6, 7, 9, 12, 20, 35, 80, 900])
     complete, unsure, filtered = (
         fit_auto(sample, lowest_frequency=lowest).new_species(1000) for lowest in (1, None, 2)
     )
     assert complete.mean() < unsure.mean() < filtered.mean()
     assert unsure.interval().lower == 0
     assert unsure.interval().upper > complete.interval().upper
+
+
+def test_a_field_count_without_singletons_is_taken_as_it_is():
+    sample = Sample.from_abundances([40, 22, 13, 9, 7, 5, 4, 3, 2, 2])
+    stated = fit_auto(sample, lowest_frequency=1)
+    assert fit_auto(sample).discovery_probability() == stated.discovery_probability()
 
 
 @pytest.mark.parametrize("abundances", [[4, 9, 12, 20, 35, 80], [8, 9, 11, 12, 14, 15, 17]])

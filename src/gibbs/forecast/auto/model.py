@@ -17,21 +17,25 @@ from gibbs.numerics.special import log_rising
 _FEW = 5
 # If a filter hides more than this share of the community, a forecast would be all extrapolation.
 _MOSTLY_FILTERED = 0.75
-# The prior probability that a sample's singletons were dropped. Most amplicon tables' are.
-_FILTER_CHANCE = 0.25
+# The prior probability that singletons were dropped, from a sample deep enough to be of reads.
+_FILTER_CHANCE, _FEWEST_READS = 0.25, 500
+_TAKEN_AS_COMPLETE = (
+    "No species was seen just once. Either the sample is nearly complete, as this forecast "
+    "assumes, or rare species were filtered out and many more remain."
+)
 
 
 def fit_auto(sample: Sample, *, lowest_frequency: int | None = None) -> Forecast:
     """Fit the default model to the species seen at least `lowest_frequency` times.
 
-    By default that is 1, unless the sample shows that rarer species were filtered out. If it has
-    no singletons and does not show why, the forecast weighs both explanations.
+    By default that is 1, unless the sample shows that rarer species were filtered out. If a deep
+    sample has no singletons and does not show why, the forecast weighs both explanations.
     """
     if sample.individuals < 2:
         raise ValueError("one individual says nothing about how often species repeat")
     lowest = lowest_reliable_frequency(sample, lowest_frequency)
-    lacks_singletons = 1 < sample.frequencies[0] <= HIGHEST_CUT
-    if lowest_frequency is None and lowest == 1 and lacks_singletons:
+    doubtful = 1 < sample.frequencies[0] <= HIGHEST_CUT and sample.individuals >= _FEWEST_READS
+    if lowest_frequency is None and lowest == 1 and doubtful:
         return AutoForecast(Posterior(sample, 2), _FILTER_CHANCE)
     if lowest > HIGHEST_CUT:
         raise ValueError(f"a forecast needs the species seen {HIGHEST_CUT} times or fewer")
@@ -43,6 +47,8 @@ def fit_auto(sample: Sample, *, lowest_frequency: int | None = None) -> Forecast
             f"species seen fewer than {lowest} times appear to have been filtered out, "
             "and too little is left to forecast from: give the unfiltered counts"
         )
+    if lowest_frequency is None and lowest == 1 and not sample.singletons:
+        forecast.notes = (_TAKEN_AS_COMPLETE, *forecast.notes)
     return forecast
 
 
@@ -123,11 +129,6 @@ def _notes(posterior: Posterior, filtered: float | None) -> tuple[str, ...]:
             f"{missing} appear to have been filtered out, so the forecast is fitted without them "
             "and counts them as new. It cannot be back-tested, and it is too low if the filter "
             "also thinned the next counts, as denoising does."
-        )
-    elif sample.frequencies[0] > HIGHEST_CUT:
-        notes.append(
-            f"Every species was seen over {HIGHEST_CUT} times. Either the sample is nearly "
-            "complete, as this forecast assumes, or rare species were filtered out and many remain."
         )
     if sample.individuals - sample.species < _FEW:
         notes.append(
