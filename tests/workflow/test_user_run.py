@@ -93,6 +93,7 @@ def test_results_that_were_copied_without_their_record_are_redone(finished, tmp_
     run(folder, *OPTIONS)
     forecast = read_table(folder / "results/wood/datasets/wood 1/forecast.tsv")
     assert set(forecast.more_samples) == {77}
+    run(folder, *OPTIONS, "--dry-run", "--config", f"output={folder}/results/wood")
     assert not jobs_run(run(folder, *OPTIONS))
 
 

@@ -13,7 +13,7 @@ from typing import IO
 
 _PARTIAL = ".partial-"
 _MANIFEST = ".manifest.json"
-_LAST_RUN, _OUTDATED = ".last_run", ".outdated"
+_LAST_RUN = ".last_run"
 
 
 @contextlib.contextmanager
@@ -65,12 +65,14 @@ def outdating_files(folder: Path, records: Path) -> list[str]:
 
     Snakemake takes outputs that it has no record of, as in a moved folder, to be up to date.
     """
-    ours, recorded = (
-        file.read_bytes() if file.is_file() else None for file in _signature_files(folder, records)
-    )
-    marker = folder / _OUTDATED
-    if ours != recorded and folder.is_dir():
-        write_text(marker, uuid.uuid4().hex)
+    signed, recorded = _signature_files(folder, records)
+    signature = signed.read_text(encoding="utf-8") if signed.is_file() else ""
+    # This also runs in a dry run, so it writes nothing in the output folder.
+    marker = recorded.with_suffix(".outdated").absolute()
+    if not recorded.exists() or recorded.read_text(encoding="utf-8") != signature:
+        if folder.is_dir():
+            write_text(marker, uuid.uuid4().hex)
+        write_text(recorded, signature)
     return [str(marker)] if marker.exists() else []
 
 
