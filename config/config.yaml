@@ -41,6 +41,9 @@ bandit:
     canal-plots: {dataset: canal-plots}
 
 studies:
+  family:
+    species: 120
+    draws: 300
   urns:
     draws: 30
     priors:

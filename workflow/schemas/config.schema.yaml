@@ -141,6 +141,9 @@ properties:
     dependentRequired: {waiting_times: [fits]}
     default: {}
     properties:
+      family:
+        <<: *section
+        properties: {species: *size, draws: *size}
       urns:
         <<: *section
         properties: {priors: *priors, draws: *size}

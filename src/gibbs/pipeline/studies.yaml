@@ -1,6 +1,25 @@
 # The studies of the sources, in the report's order. `function` is under gibbs.reproduction; a
 # study without one has a rule of its own. It `needs` tables of other studies. A figure's `function`
 # is under gibbs.report.figures and takes its `tables`. A table with no caption only feeds a figure.
+family:
+  title: "Chapter 2: the Gibbs-type priors"
+  function: family:family
+  tables:
+    family: >-
+      Every kind of prior on one simulated sample from a finite population: the built-in ones
+      fitted by maximum likelihood, and two of a user's own. The chance that the next draw is new
+      is the predictive rule's. Only α < 0 gives a finite posterior for the total of species; its
+      interval takes the fitted α as known, and so can miss.
+    shares:
+  figures:
+    shares:
+      function: priors:shares_figure
+      tables: [shares]
+      caption: >-
+        Species' shares under Pitman-Yor, largest first: medians and 95% bands of random
+        populations. Left: by stick-breaking. Right: by (2.2), after the same simulated sample,
+        which fixes the common species and leaves the tail to α.
+
 urns:
   title: "Chapter 3: the urn and the sufficientness postulate"
   function: urns:urns

@@ -1,4 +1,4 @@
-"""Figures of the Gibbs-type priors: laws of K_n, growth, consistency and the urn."""
+"""Figures of the Gibbs-type priors: shares, laws of K_n, growth, consistency and the urn."""
 
 import matplotlib
 import numpy as np
@@ -6,7 +6,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gibbs.report.style import COLOURS, log_scale, panels
+from gibbs.report.style import BAND_OPACITY, COLOURS, log_scale, panels
+
+
+def shares_figure(shares: pd.DataFrame) -> Figure:
+    figure, grid = panels(1, 2, share_y=True)
+    for (stage, curves), axes in zip(shares.groupby("stage", sort=False), grid, strict=True):
+        for label, curve in curves.groupby("prior", sort=False):
+            (line,) = axes.plot(curve["rank"], curve["share"], label=label)
+            band = curve["rank"], curve["lower_95"], curve["upper_95"]
+            axes.fill_between(*band, color=line.get_color(), alpha=BAND_OPACITY, lw=0)
+        axes.set(title=str(stage).capitalize(), xlabel="Rank of the species")
+        log_scale(axes, "xy")
+    grid[0].set(ylabel="Share of the population", ylim=(1e-6, 1))
+    grid[0].legend(loc="lower left")
+    return figure
 
 
 def ngg_clusters_figure(clusters_ngg: pd.DataFrame) -> Figure:
