@@ -8,10 +8,12 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from gibbs.bandit.simulation import simulate
 from gibbs.bandit.summary import standard_error
 from gibbs.data.read import read_dataset
+from gibbs.data.survey import Survey
 
 RESOURCES = Path(__file__).parents[1] / "resources"
 EIGHT_SITES = {"sites": 8, "min_individuals": 300}
@@ -48,17 +50,32 @@ PROBLEMS = {
     "bci": ("bci", EIGHT_SITES, {}),
     "30-arms": (None, {"zipf": np.linspace(1.1, 2.5, 30).tolist()}, {"initial": 5}),
     "deep": ("keyboard", EIGHT_SITES, {"initial": 150}),
+    "plots": ("plots", {"sites": 6}, {}),
 }
-SUITES = {"six": list(PROBLEMS)[:6], "thesis": list(PROBLEMS)[:4], "unseen": list(PROBLEMS)[6:]}
+SUITES = {
+    "six": list(PROBLEMS)[:6],
+    "thesis": list(PROBLEMS)[:4],
+    "unseen": list(PROBLEMS)[6:12],
+    "alike": ["plots", "bci"],
+}
 STRATEGIES = ["recommended", "hpy-ts"]
 STRATEGIES += [f"good-turing-{constant}" for constant in (0, 0.1, 0.2, 0.3, 0.5, 1)]
+
+
+def replicate_plots():
+    """100 plots, each of 300 individuals from one Zipf community of 500 species."""
+    weights = 1 / np.arange(1, 501)
+    counts = np.random.default_rng(1).multinomial(300, weights / weights.sum(), 100)
+    return Survey.from_table(pd.DataFrame(counts), layout="site-by-species")
 
 
 def regrets(problem, options):
     """Regret by run and strategy."""
     file, settings, sizes = PROBLEMS[problem]
     survey = None
-    if file:
+    if file == "plots":
+        survey = replicate_plots()
+    elif file:
         path, reading = FILES[file]
         survey = read_dataset(options.folder / path, **reading).survey
     chunk = simulate(

@@ -8,7 +8,9 @@ from scipy.sparse import block_diag, csr_array
 from gibbs.bandit.curves import Curves, curve_grid, site_evidence
 from gibbs.bandit.pooling import shrunk_odds
 from gibbs.bandit.recommended import discovery_rate, rank_scores
+from gibbs.bandit.simulation import simulate
 from gibbs.bandit.tally import Tally
+from gibbs.data.survey import Survey
 
 
 def zipf(exponent, species=2000):
@@ -82,6 +84,26 @@ def test_sites_of_one_community_get_like_rates_whatever_their_sample_sizes():
     counts = np.array([rng.multinomial(size, shares) for size in (0, 30, 300, 3000, 3000, 10_000)])
     ratios = rates(counts).mean / shares[counts.sum(axis=0) == 0].sum()
     assert ((ratios > 0.5) & (ratios < 2)).all()
+
+
+def test_replicate_plots_are_sampled_about_as_well_as_by_lot():
+    plots = csr_array(np.random.default_rng(9).multinomial(300, zipf(1, 500), 40))
+    survey = Survey(plots, tuple(map(str, range(40))), tuple(map(str, range(500))))
+    chunk = simulate(
+        "plots", {"sites": 6}, survey, runs=range(30), strategies=["recommended", "uniform"]
+    )
+    _, recommended, uniform = chunk.expected_species.mean(axis=0)
+    assert recommended > uniform - 1.5
+    assert chunk.pulls[:, 1].max(axis=1).mean() < 90
+
+
+def test_a_shallow_new_habitat_stands_out_among_deep_replicates():
+    rng, shares = np.random.default_rng(10), zipf(1.2)
+    counts = np.array([*rng.multinomial(2000, shares, 12), rng.multinomial(30, shares[::-1])])
+    truth = shares[::-1][counts.sum(axis=0) == 0].sum()
+    mean = rates(counts).mean
+    assert mean.argmax() == 12
+    assert 0.5 < mean[12] / truth < 2
 
 
 def test_the_common_odds_are_the_maximum_likelihood_ones():

@@ -17,7 +17,15 @@ def test_a_small_table_is_tallied_as_by_hand():
         "private_species": [2, 1, 0],
         "private_singletons": [1, 1, 0],
         "absent_species": [1, 2, 4],
+        "private_doubletons": [0, 0, 0],
+        "split_doubletons": [0, 0, 0],
     }
+
+
+def test_doubletons_are_those_of_the_whole_survey():
+    tally = Tally.from_counts(csr_array([[2, 2, 1, 1, 1], [0, 1, 1, 0, 1], [0, 0, 0, 1, 1]]))
+    assert list(tally.private_doubletons) == [1, 0, 0]
+    assert list(tally.split_doubletons) == [2, 1, 1]
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.lists(st.integers(0, 7), max_size=4))))

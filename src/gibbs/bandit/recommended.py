@@ -12,17 +12,14 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from gibbs.bandit.curves import curve_grid, site_evidence
-from gibbs.bandit.pooling import (
-    SINGLETON_PRIOR_WEIGHT,
-    SPECIES_PRIOR_WEIGHT,
-    pool_curves,
-    shrunk_odds,
-)
+from gibbs.bandit.pooling import SHARE_PRIOR_WEIGHT, exception_chance, pool_curves, shrunk_odds
 from gibbs.bandit.tally import Tally
 from gibbs.numerics.arrays import MAX_COUNT, Floats, Ints, as_count
 
 # Standard deviations of optimism, with a budget that is long beside the site's sample.
 OPTIMISM = 0.75
+# The prior odds that all sites follow one curve, if half the individuals are of shared species.
+REPLICATE_ODDS = 3.0
 
 
 class DiscoveryRate(NamedTuple):
@@ -67,8 +64,10 @@ def discovery_rate(tally: Tally, batches: Floats) -> DiscoveryRate:
         sizes, tally.species.tolist(), tally.singletons.tolist(), batches.tolist(), strict=True
     )
     evidence = np.array([site_evidence(depth, *site) for site in sites])
-    mean, variance, typical_now, typical_next = pool_curves(evidence, curve_grid(depth).prior)
-    share = _private_share(tally, typical_now, typical_next)
+    private = sum(tally.private_individuals.tolist())
+    odds = REPLICATE_ODDS * (sum(sizes) - private + 0.5) / (private + 0.5)
+    pooled = pool_curves(evidence, curve_grid(depth).prior, odds)
+    mean, variance, share = pooled[0], pooled[1], _private_share(tally, typical=pooled[2:])
     return DiscoveryRate(mean * share, np.sqrt(variance) * share)
 
 
@@ -78,33 +77,36 @@ def _typical_depth(sizes: list[int]) -> int:
     return 2 ** max(round(sum(logs) / len(logs)), 4)
 
 
-def _private_share(tally: Tally, typical_now: Floats, typical_next: Floats) -> Floats:
+def _private_share(tally: Tally, typical: Floats) -> Floats:
     """The chance that a species new to a site, in its next batch, has been seen nowhere else.
 
     By Good and Turing's argument it is the private share of the site's singletons. Those are few,
     so their prior comes from all the site's species, and that of the species from how many are
-    known only elsewhere. Deeper samples meet rarer species, which are less often shared.
+    known only elsewhere. Identical sites would instead all have the whole survey's rate, whatever
+    their depths. The odds of sharing lie between the two, by the overlap of the rare species.
+
+    `typical` is the average site's curve at each site's depth: now, and over the next batch.
     """
-    exposure = tally.absent_species.astype(float) + 1
-    species_odds = shrunk_odds(tally.private_species, tally.species, exposure, SPECIES_PRIOR_WEIGHT)
-    power = _rarity_power(tally)
-    odds = shrunk_odds(
-        tally.private_singletons,
-        tally.singletons,
-        species_odds * typical_now**power,
-        SINGLETON_PRIOR_WEIGHT,
-    )
-    return 1 / (1 + odds * (typical_next / typical_now) ** power)
+    private, singletons = tally.private_singletons, tally.singletons
+    odds = tally.absent_species.astype(float) + 1
+    odds = shrunk_odds(tally.private_species, tally.species, odds, SHARE_PRIOR_WEIGHT)
+    odds = shrunk_odds(private, singletons, odds, SHARE_PRIOR_WEIGHT)
+    survey_rate = (sum(private.tolist()) + 0.5) / (sum(tally.individuals.tolist()) + 1)
+    overlap = _rare_overlap(tally)
+    odds_now, odds_next = (1 - overlap) * odds + overlap * np.maximum(typical / survey_rate - 1, 0)
+    exception = exception_chance(private, singletons, odds_now)
+    return (1 - exception) / (1 + odds_next) + exception * (private + 1) / (singletons + 2)
 
 
-def _rarity_power(tally: Tally) -> float:
-    """The power of the missing mass by which the odds of sharing fall as a sample deepens.
+def _rare_overlap(tally: Tally) -> float:
+    """How far sites share their undiscovered species: 1 if identical, and 0 if unrelated.
 
-    It is 1 where sites are alike and 0 where they are unrelated. Two points fix it: the private
-    share of all individuals, which is that of a first draw, and the private share of singletons.
+    It is the chance that two individuals of different sites make up a doubleton of the survey,
+    over that for two of one site. Common species would overstate it: replicate plots share those,
+    yet each has rare ones of its own to run out of.
     """
-    individuals, _, singletons, private_individuals, _, private_singletons, _ = np.sum(tally, 1)
-    first = (individuals - private_individuals + 0.5) / (private_individuals + 0.5)
-    latest = (singletons - private_singletons + 0.5) / (private_singletons + 0.5)
-    power = math.log(latest / first) / math.log((singletons + 0.5) / (individuals + 1))
-    return min(max(power, 0.0), 1.0)
+    sizes = tally.individuals.tolist()
+    total, squares = sum(sizes), sum(size * size for size in sizes)
+    across = sum(tally.split_doubletons.tolist()) / max(total**2 - squares, 1)
+    within = (2 * sum(tally.private_doubletons.tolist()) + 1) / max(squares - total, 1)
+    return float(min(across / within, 1))

@@ -18,6 +18,8 @@ class Tally(NamedTuple):
     private_species: Ints
     private_singletons: Ints
     absent_species: Ints  # seen elsewhere, but not here
+    private_doubletons: Ints
+    split_doubletons: Ints  # seen once here, and once in all other sites together
 
     @classmethod
     def from_counts(cls, counts: csr_array) -> Self:
@@ -36,7 +38,9 @@ class Tally(NamedTuple):
 
         local = (cells, np.ones_like(cells), (cells == 1).astype(np.int64))
         columns = [*map(by_site, local), *(by_site(values * private) for values in local)]
-        return cls._make([*columns, np.count_nonzero(occupancy) - columns[1]])
+        doubleton = np.bincount(table.indices, cells)[table.indices] == 2
+        doubletons = by_site(doubleton * private), by_site(doubleton * ~private)
+        return cls._make([*columns, np.count_nonzero(occupancy) - columns[1], *doubletons])
 
 
 class Ledger:
@@ -51,6 +55,7 @@ class Ledger:
         tally.individuals[site] += len(species)
         for name in species.tolist():
             holders = self._counts.setdefault(name, {})
+            self._count_doubleton(holders, -1)
             if site not in holders:
                 self._arrive(site, holders)
             holders[site] = count = holders.get(site, 0) + 1
@@ -59,6 +64,15 @@ class Ledger:
             if len(holders) == 1:
                 tally.private_individuals[site] += 1
                 tally.private_singletons[site] += singleton_change
+            self._count_doubleton(holders, 1)
+
+    def _count_doubleton(self, holders: dict[int, int], change: int) -> None:
+        """Add or withdraw a species, given its counts by site, if it has two individuals in all."""
+        if len(holders) <= 2 and sum(holders.values()) == 2:
+            tally = self.tally
+            column = tally.private_doubletons if len(holders) == 1 else tally.split_doubletons
+            for site in holders:
+                column[site] += change
 
     def _arrive(self, site: int, holders: dict[int, int]) -> None:
         """Record a species' first appearance at `site`, given its counts at the other sites."""
