@@ -137,8 +137,20 @@ def _top(data: Data, hyper: Floats) -> tuple[float, float]:
 
 
 @_compiled
+def _summed_odds(data: Data, points: Floats) -> float:
+    total = 0.0
+    for site in range(len(points)):
+        total += data.individuals[site] * math.exp(points[site, 0])
+    return total
+
+
+@_compiled
 def shifted(data: Data, chain: Chain, shift: Floats, step: float) -> tuple[float, Floats, Floats]:
     """Move `hyper` by step·shift, with each site's standardised residuals held fixed.
+
+    The first entry moves the log of the sites' summed odds, and the intercept follows. Scattered
+    species fix that sum, which would else bend the ridge along which the spread can move. The
+    change of coordinates is a shear, so it has no Jacobian.
 
     Returns the log posterior density in those coordinates, and the new `points` and `hyper`.
     """
@@ -146,14 +158,21 @@ def shifted(data: Data, chain: Chain, shift: Floats, step: float) -> tuple[float
     for row in range(4):
         for column in range(4):
             hyper[row, column] = chain.hyper[row, column] + step * shift[row, column]
-            sd = data.prior_sd[row, column]
-            if sd > 0:
-                total -= ((hyper[row, column] - data.prior_mean[row, column]) / sd) ** 2 / 2
     for axis in range(3):
         stretch = math.exp(step * shift[axis, SPREAD])
         for site in range(len(points)):
             residual = chain.points[site, axis] - _fitted(data, chain.hyper, site, axis)
             points[site, axis] = _fitted(data, hyper, site, axis) + stretch * residual
+    growth = _summed_odds(data, points) / _summed_odds(data, chain.points)
+    correction = step * shift[0, 0] - math.log(growth)
+    hyper[0, 0] += correction
+    for site in range(len(points)):
+        points[site, 0] += correction
+    for row in range(4):
+        for column in range(4):
+            sd = data.prior_sd[row, column]
+            if sd > 0:
+                total -= ((hyper[row, column] - data.prior_mean[row, column]) / sd) ** 2 / 2
     top, work = _top(data, hyper), np.zeros((2, data.private.shape[1] + 1))
     sums = np.zeros((2, SCATTER + 1))
     sums[0, 0] = sums[1, 0] = 1
