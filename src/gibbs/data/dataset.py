@@ -113,6 +113,6 @@ def as_survey(data: Dataset | Survey) -> Survey:
     survey = data.survey if isinstance(data, Dataset) else data
     if not isinstance(survey, Survey):
         raise ValueError(
-            "this needs named species at named sites: see Survey.from_table and read_dataset"
+            "this takes a Survey, of named species at sites; see Survey.from_table or read_dataset"
         )
     return survey
