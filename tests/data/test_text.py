@@ -119,7 +119,7 @@ def test_a_bad_count_names_the_file_row_column_and_fix(read, cell, problem):
         (CLEAN.replace("south", '"south'), "quote"),
         (CLEAN.replace("south", '"').replace("east", '"'), "row 3: a quote runs on"),
         ("site a b c\nx 1 2 3\ny 1 2\nz 1 2 3\n", "row 3: has 3 cells"),
-        (gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cannot be read"),
         (bytes(range(256)), "not text"),
     ],
 )
