@@ -178,42 +178,37 @@ def test_row_numbers_beside_a_site_column_are_no_species(read):
     assert totals(read('"","site","a","b"\n"1","x",1,2\n"2","y",3,0\n', **WIDE)) == (6, 2, 2)
 
 
+MISREAD_AS_WIDE = [
+    ("Ort,a,b,c\nA,x,,z\nB,1,2,3\nC,3,1,1\n", "row 2, column 'a': 'x'"),
+    ("site,a,b\nx,NA,2\ny,NA,1\n", "row 2, column 'a': 'NA'"),
+    ("site,a,b\nx,2,2\ny,4,4\nMean,3,3\n", "'Mean' may be metadata"),
+    ("site,x,y,a\np,6257,10115,1\nq,6258,10116,3\n", "'y', 'x' may be metadata"),
+    (",oak,oak\n,1,2\nx,5,3\ny,0,4\n", "second header row"),
+    ("site,1,2\nx,5,3\n\nSite,3,4\ny,0,4\n", "row 4.*second header row"),
+    ("site,a,b,N,S\nx,20,1,21,2\ny,7,0,7,1\n", "'S' may be metadata"),
+    (",X,a\n1,1,7\n2,2,0\n3,3,4\n4,4,2\n5,5,1\n", "'X' may be metadata"),
+    ("site,species,count\nx,oak,2\ny,elm,3\n", "layout: long"),
+]
+MISREAD_AS_TALL = [
+    ("name,taxonomy_id,x,y\nE. coli,562,15,1\nB. subtilis,1423,5,1\n", "'taxonomy_id' may be"),
+    ("clade,x\nk__B,20\nk__B|s__a,15\nk__B|s__b,5\n", "'k__B' is listed beside its own"),
+    (",Forest,,Meadow,\nSpecies,1,2,1,2\na,1,2,3,4\nb,4,5,0,1\n", "row 2.*second header row"),
+    ("Row Labels,n\nx,5\na,2\nb,3\ny,7\na,3\nc,4\nGrand Total,12\n", "row 8.*subtotals"),
+    ("species,x\na,5\nb,3\nSpecies richness,2\n", "'Species richness' may be"),
+]
+
+
 @pytest.mark.parametrize(
-    ("table", "problem"),
-    [
-        ("Ort,a,b,c\nA,x,,z\nB,1,2,3\nC,3,1,1\n", "row 2, column 'a': 'x'"),
-        ("site,a,b\nx,NA,2\ny,NA,1\n", "row 2, column 'a': 'NA'"),
-        ("site,a,b\nx,2,2\ny,4,4\nMean,3,3\n", "'Mean' may be metadata"),
-        ("site,x,y,a\np,6257,10115,1\nq,6258,10116,3\n", "'y', 'x' may be metadata"),
-        (",oak,oak\n,1,2\nx,5,3\ny,0,4\n", "second header row"),
-        ("site,1,2\nx,5,3\n\nSite,3,4\ny,0,4\n", "row 4.*second header row"),
-        ("site,a,b,N,S\nx,20,1,21,2\ny,7,0,7,1\n", "'S' may be metadata"),
-        (",X,a\n1,1,7\n2,2,0\n3,3,4\n4,4,2\n5,5,1\n", "'X' may be metadata"),
-        ("site,species,count\nx,oak,2\ny,elm,3\n", "layout: long"),
-    ],
+    ("layout", "table", "problem"),
+    [(WIDE, *case) for case in MISREAD_AS_WIDE] + [(TALL, *case) for case in MISREAD_AS_TALL],
 )
-def test_tables_that_would_be_misread_are_refused(read, table, problem):
+def test_tables_that_would_be_misread_are_refused(read, layout, table, problem):
     with pytest.raises(ValueError, match=problem):
-        read(table, **WIDE)
+        read(table, **layout)
 
 
 def test_sites_that_all_add_up_to_100_are_reported(read):
     assert any("percentages" in note for note in read("site,a,b\nx,50,50\ny,10,90\n", **WIDE).notes)
-
-
-@pytest.mark.parametrize(
-    ("table", "problem"),
-    [
-        ("name,taxonomy_id,x,y\nE. coli,562,15,1\nB. subtilis,1423,5,1\n", "'taxonomy_id' may be"),
-        ("clade,x\nk__B,20\nk__B|s__a,15\nk__B|s__b,5\n", "'k__B' is listed beside its own"),
-        (",Forest,,Meadow,\nSpecies,1,2,1,2\na,1,2,3,4\nb,4,5,0,1\n", "row 2.*second header row"),
-        ("Row Labels,n\nx,5\na,2\nb,3\ny,7\na,3\nc,4\nGrand Total,12\n", "row 8.*subtotals"),
-        ("species,x\na,5\nb,3\nSpecies richness,2\n", "'Species richness' may be"),
-    ],
-)
-def test_rows_that_are_no_species_are_refused(read, table, problem):
-    with pytest.raises(ValueError, match=problem):
-        read(table, **TALL)
 
 
 def test_a_species_called_s_is_kept_unless_it_counts_the_others(read):

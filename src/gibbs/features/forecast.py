@@ -101,19 +101,22 @@ def fit_presence(
     """
     survey = as_survey(survey)
     incidence = Incidence.from_table(survey.counts)
-    notes = screen(survey, incidence, lowest_frequency)
-    return replace(fit_incidence(incidence, model, rng), table_notes=notes)
+    return fit_incidence(incidence, model, rng, screen(survey, incidence, lowest_frequency))
 
 
-def fit_incidence(incidence: Incidence, model: str = "auto", rng: Seed = None) -> PresenceForecast:
-    """`fit_presence` for a table that is already reduced, and is taken as it is."""
+def fit_incidence(
+    incidence: Incidence, model: str = "auto", rng: Seed = None, table_notes: tuple[str, ...] = ()
+) -> PresenceForecast:
+    """`fit_presence` for a table that is already reduced; `table_notes` are from its screening."""
     if model not in PRESENCE_MODELS:
         raise ValueError(f"unknown presence model {model!r}; choose {', '.join(PRESENCE_MODELS)}")
     incidence.require_information()
     generator = np.random.default_rng(rng)
     if model == "auto":
-        return _fit_rare_species(incidence, generator)
-    return _fit_all_species(incidence, model, generator)
+        forecast = _fit_rare_species(incidence, generator)
+    else:
+        forecast = _fit_all_species(incidence, model, generator)
+    return replace(forecast, table_notes=table_notes)
 
 
 def _fit_all_species(

@@ -1,7 +1,6 @@
 """The tables that a data set with several sites gets from its presences."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -50,7 +49,7 @@ def presence_tables(
         return curve | {
             stem: _unanswered(model, f"No answer: {cause}.", stems[stem]) for stem in stems
         }
-    forecast = replace(fit_incidence(incidence, model, generator), table_notes=notes)
+    forecast = fit_incidence(incidence, model, generator, notes)
     fitted = [(model, *estimate, " ".join(forecast.notes)) for estimate in forecast.parameters()]
     return curve | {
         "presence": forecast_table(forecast, more_sites),
@@ -85,10 +84,9 @@ def richness_table(forecast: PresenceForecast, rng: Seed = None) -> pd.DataFrame
 
     A model's estimate is its median given a finite richness; its interval supposes no such thing.
     """
-    incidence = forecast.incidence
-    others = [] if forecast.model == "gibbs" else [fit_incidence(incidence, "gibbs", rng)]
-    cautions = forecast.table_notes
-    rows = [_richness_row(replace(fit, table_notes=cautions)) for fit in [forecast, *others]]
+    incidence, cautions = forecast.incidence, forecast.table_notes
+    others = [] if forecast.model == "gibbs" else [fit_incidence(incidence, "gibbs", rng, cautions)]
+    rows = [_richness_row(fit) for fit in [forecast, *others]]
     note = " ".join(["A lower bound on richness, if sites are alike.", *cautions])
     rows.append(("chao2", incidence.species, *chao2_richness(incidence)[1:], np.nan, note))
     return pd.DataFrame(rows, columns=_FORECAST_COLUMNS["presence_richness"])

@@ -38,11 +38,11 @@ def load_settings(config: Mapping[str, Any], configfiles: Sequence[Path] = ()) -
         raise ValueError(_explain(error))
     settings = _with_defaults(settings, schema)
     _check_references(settings)
-    settings["output"] = str(Path(settings["output"]).expanduser())
-    output = Path(settings["output"])
-    for file in filter(Path.is_file, [output, *output.parents]):
-        raise ValueError(f"output must name a folder, and {file} is a file")
-    return settings
+    output = Path(settings["output"]).expanduser()
+    for place in (output, *output.parents):
+        if place.is_file():
+            raise ValueError(f"output must name a folder, and {place} is a file")
+    return settings | {"output": str(output)}
 
 
 def _default_output(configfiles: Sequence[Path], own_datasets: bool) -> str:

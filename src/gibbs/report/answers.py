@@ -157,8 +157,9 @@ def _trust(tables: Tables, outlook: Any) -> Iterator[str]:
     else:
         cause = " ".join(lead_site(tables, "backtest").note.unique())
         yield f"The forecast could not be checked on your own data. {cause}"
-    doubts = lead_site(tables, "sensitivity", "change").nsmallest(1, "error_share")
-    for row in doubts.itertuples() if lead_site(tables, "summary").singletons.iloc[0] else ():
+    doubts = lead_site(tables, "sensitivity", "change")
+    if len(doubts) and lead_site(tables, "summary").singletons.iloc[0]:
+        row = next(doubts.nsmallest(1, "error_share").itertuples())
         yield (
             f"If {row.error_share:.0%} of the species seen once are errors, doubling finds "
             f"{number(row.new_species)} real ones ({row.change:+.0%})."

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from gibbs.data.sample import Sample
+from gibbs.forecast.models import plug_in_forecast
 from gibbs.numerics.arrays import Floats
 from gibbs.priors.base import GibbsPrior
 from gibbs.priors.custom import CustomPrior, TiltedStable
 from gibbs.priors.families import FAMILIES, describe
-from gibbs.priors.generalized_gamma import NormalizedGeneralizedGamma
 from gibbs.priors.pitman_yor import Dirichlet, PitmanYor
 from gibbs.reproduction.comparison import Study
 
@@ -30,12 +30,9 @@ def family(rng: np.random.Generator, species: int = 120, draws: int = 300) -> St
 def _fitted(sample: Sample) -> Iterator[tuple[str, GibbsPrior]]:
     for prior in (kind.fit(sample) for kind in FAMILIES.values()):
         yield describe(prior), prior
-    stable, gaussian = (
-        PitmanYor.fit(sample, theta=0),
-        NormalizedGeneralizedGamma.fit(sample, alpha=0.5),
-    )
-    yield f"Stable: {describe(stable)}", stable
-    yield f"Inverse-Gaussian: {describe(gaussian)}", gaussian
+    for title in ("Stable", "Inverse-Gaussian"):
+        prior = plug_in_forecast(sample, title.lower(), lowest_frequency=1).prior
+        yield f"{title}: {describe(prior)}", prior
 
 
 def _own() -> Iterator[tuple[str, GibbsPrior]]:

@@ -127,13 +127,7 @@ def _refuse_chains(table: Table, options: Options) -> None:
 def _check_no_absences(table: Table, options: Options) -> None:
     """A row may say that its species was not found."""
     for column in called(table, (*vocabulary.PRESENCE, *vocabulary.COUNT), options):
-        cells = table.cells([column])
-        marks = {
-            MARKS.get(text.casefold(), text) for text in cells.values.take(cells.used).to_pylist()
-        }
-        if table.keys[column] in vocabulary.PRESENCE:
-            marks = {int(mark in (1, "1")) for mark in marks}
-        if not marks & {0, "0", "0.0"}:
+        if not _holds_absence(table, column):
             continue
         if options.presence or table.looks_numeric(column):
             raise _unclear_count(table, column)
@@ -141,6 +135,15 @@ def _check_no_absences(table: Table, options: Options) -> None:
             f"{table.source}: column {quoted(table.names[column])} marks some records as absences; "
             "remove those rows, or set `counts: presence` and name it as `count` in `columns`"
         )
+
+
+def _holds_absence(table: Table, column: int) -> bool:
+    """In a column of statuses, all but a presence is one; in a column of counts, only a zero."""
+    cells = table.cells([column])
+    texts = cells.values.take(cells.used).to_pylist()
+    marks = {str(MARKS.get(text.casefold(), text)) for text in texts}
+    is_status = table.keys[column] in vocabulary.PRESENCE
+    return bool(marks - {"1"} if is_status else marks & {"0", "0.0"})
 
 
 def _check_no_counts(table: Table, roles: Roles, options: Options) -> None:

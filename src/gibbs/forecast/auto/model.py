@@ -34,8 +34,8 @@ def fit_auto(sample: Sample, *, lowest_frequency: int | None = None) -> Forecast
     if sample.individuals < 2:
         raise ValueError("one individual says nothing about how often species repeat")
     lowest = lowest_reliable_frequency(sample, lowest_frequency)
-    doubtful = 1 < sample.frequencies[0] <= HIGHEST_CUT and sample.individuals >= _FEWEST_READS
-    if lowest_frequency is None and lowest == 1 and doubtful:
+    unexplained = lowest_frequency is None and lowest == 1 and not sample.singletons
+    if unexplained and sample.frequencies[0] <= HIGHEST_CUT and sample.individuals >= _FEWEST_READS:
         return AutoForecast(Posterior(sample, 2), _FILTER_CHANCE)
     if lowest > HIGHEST_CUT:
         raise ValueError(f"a forecast needs the species seen {HIGHEST_CUT} times or fewer")
@@ -47,7 +47,7 @@ def fit_auto(sample: Sample, *, lowest_frequency: int | None = None) -> Forecast
             f"species seen fewer than {lowest} times appear to have been filtered out, "
             "and too little is left to forecast from: give the unfiltered counts"
         )
-    if lowest_frequency is None and lowest == 1 and not sample.singletons:
+    if unexplained:
         forecast.notes = (_TAKEN_AS_COMPLETE, *forecast.notes)
     return forecast
 
@@ -79,7 +79,7 @@ class AutoForecast(Forecast):
         ]
 
     def coverage_interval(self) -> Interval:
-        return Interval(*self.parameters()[0][2:])
+        return Interval(*np.quantile(1 - self._discovery.chance, [0.025, 0.975]).tolist())
 
     def fitted_spectrum(self, highest: int) -> Floats:
         """Past the fitted frequencies, the observed species spread evenly over each doubling."""
