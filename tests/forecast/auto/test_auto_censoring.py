@@ -47,6 +47,11 @@ def test_a_lack_of_singletons_that_shows_no_cliff_is_read_both_ways():
     assert unsure.interval().upper > complete.interval().upper
 
 
+def test_a_deep_sample_with_no_rare_species_is_told_to_stop():
+    sample = Sample.from_abundances(np.rint(21 * (39 / np.arange(1, 40)) ** 1.3))
+    assert fit_auto(sample).stopping_advice(1, 50_000, budget=500_000).more_samples == 0
+
+
 def test_a_field_count_without_singletons_is_taken_as_it_is():
     sample = Sample.from_abundances([40, 22, 13, 9, 7, 5, 4, 3, 2, 2])
     stated = fit_auto(sample, lowest_frequency=1)

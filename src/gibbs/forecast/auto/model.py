@@ -19,6 +19,8 @@ _FEW = 5
 _MOSTLY_FILTERED = 0.75
 # The prior probability that singletons were dropped, from a sample deep enough to be of reads.
 _FILTER_CHANCE, _FEWEST_READS = 0.25, 500
+# Dropping singletons leaves other rare species. With none this rare, it explains nothing.
+_STILL_RARE = 5
 _TAKEN_AS_COMPLETE = (
     "No species was seen just once. Either the sample is nearly complete, as this forecast "
     "assumes, or rare species were filtered out and many more remain."
@@ -35,7 +37,7 @@ def fit_auto(sample: Sample, *, lowest_frequency: int | None = None) -> Forecast
         raise ValueError("one individual says nothing about how often species repeat")
     lowest = lowest_reliable_frequency(sample, lowest_frequency)
     unexplained = lowest_frequency is None and lowest == 1 and not sample.singletons
-    if unexplained and sample.frequencies[0] <= HIGHEST_CUT and sample.individuals >= _FEWEST_READS:
+    if unexplained and sample.frequencies[0] <= _STILL_RARE and sample.individuals >= _FEWEST_READS:
         return AutoForecast(Posterior(sample, 2), _FILTER_CHANCE)
     if lowest > HIGHEST_CUT:
         raise ValueError(f"a forecast needs the species seen {HIGHEST_CUT} times or fewer")
